@@ -1,0 +1,1 @@
+"""The networks, in plain PyTorch. Shapes are written as `(n_pairs, width)`."""

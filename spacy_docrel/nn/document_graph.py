@@ -1,0 +1,137 @@
+from collections.abc import Collection
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .edges import EdgeEncoder, mention_contexts
+from .graph import Graph
+from .layout import Layout, Scores
+from .mention_pairs import MentionPairs
+from .rgcn import Aggregation, RGCNLayer
+from .segments import segment_max, segment_mean
+from .walk import Step, Walk, plan_walk
+
+_KIND_WIDTH = 10
+# About the spread of an LSTM's states, which the first layer's nodes have.
+_NODE_SCALE = 0.3
+
+
+class DocumentGraph(nn.Module):
+    """A graph of entities, mentions and sentences. An RGCN updates its nodes, a walk
+    infers edges between its entities, and a linear layer classifies those.
+
+    Without `normalize` these are the published equations. There, what all rows have in common
+    grows until the sigmoids saturate, and learning stalls.
+    """
+
+    def __init__(
+        self,
+        *,
+        word_width: int,
+        n_entity_types: int,
+        n_labels: int,
+        edge_width: int,
+        edge_types: Collection[str],
+        complete: bool,
+        rgcn_layers: int,
+        aggregation: Aggregation,
+        residual: bool,
+        walk_steps: int,
+        beta: float,
+        normalize: bool,
+    ) -> None:
+        super().__init__()
+        node_width = word_width + _KIND_WIDTH
+        self.kinds = nn.Embedding(3, _KIND_WIDTH)
+        self.rgcn = nn.ModuleList(
+            RGCNLayer(width=node_width, aggregation=aggregation, residual=residual)
+            for _ in range(rgcn_layers)
+        )
+        self.edges = EdgeEncoder(node_width=node_width, word_width=word_width, width=edge_width)
+        norm = nn.LayerNorm(edge_width, elementwise_affine=False) if normalize else nn.Identity()
+        self.walk = Walk(width=edge_width, beta=beta, norm=norm)
+        self.dropout = nn.Dropout(0.0)
+        self.classifier = nn.Linear(edge_width, n_labels)
+        # Start at a typical share of related pairs, so that the paths need not learn it.
+        nn.init.zeros_(self.classifier.weight)
+        nn.init.constant_(self.classifier.bias, -1.5)
+        nn.init.normal_(self.kinds.weight, std=0.1)
+        self.edge_types = edge_types
+        self.complete = complete
+        self.normalize = normalize
+        self.walk_steps = walk_steps
+
+    def forward(self, words: Tensor, layout: Layout) -> Scores:
+        graph = Graph(layout, edge_types=self.edge_types, complete=self.complete)
+        if self.normalize:
+            words = _centre(
+                words, layout.sentence_doc.repeat_interleave(layout.sentence_lengths), layout
+            )
+        nodes, contexts = self._nodes(words, layout, graph)
+        all_edges = graph.edges(*graph.adjacent.nonzero().unbind(1))
+        for layer in self.rgcn:
+            nodes = layer(nodes, all_edges)
+            if self.normalize:
+                nodes = _NODE_SCALE * functional.layer_norm(
+                    _centre(nodes, graph.doc, layout), nodes.shape[1:]
+                )
+
+        head, tail = layout.pairs.unbind(1)
+        wanted = graph.doc[head], graph.slot[head], graph.slot[tail]
+        cells, (*steps, last_step) = plan_walk(graph.adjacent, wanted, self.walk_steps)
+        # A pair that is not yet an edge starts from zero.
+        edges = (
+            self.edges(nodes, contexts, graph.edges(*cells), graph) * graph.adjacent[cells][:, None]
+        )
+        for step in steps:
+            edges = self.walk(edges, step)
+        logits = self.classifier(self.dropout(self.walk.norm(self.walk(edges, last_step))))
+        if self.training:
+            return Scores(logits, None)
+        return Scores(logits, self._evidence(logits, edges, last_step, layout, graph))
+
+    def _nodes(self, words: Tensor, layout: Layout, graph: Graph) -> tuple[Tensor, Tensor]:
+        mentions = layout.mention_means(words)
+        entities = segment_mean(mentions, layout.mention_entity, len(layout.entity_doc))
+        word_sentence = torch.repeat_interleave(layout.sentence_lengths)
+        sentences = segment_mean(words, word_sentence, len(layout.sentence_doc))
+        nodes = torch.cat(
+            [torch.cat([entities, mentions, sentences]), self.kinds(graph.kind)], dim=1
+        )
+        contexts = mention_contexts(words, mentions, layout)
+        return nodes, functional.pad(contexts, (0, 0, len(entities), len(sentences)))
+
+    def _evidence(
+        self, logits: Tensor, edges: Tensor, step: Step, layout: Layout, graph: Graph
+    ) -> Tensor:
+        """Find the mentions in the sentences whose paths add most to each pair's best label.
+
+        The classifier is linear, so each path of the last step has an exact share of the logit.
+        """
+        label_weights = self.classifier.weight[logits.argmax(1)]
+        if self.normalize:
+            label_weights = label_weights - label_weights.mean(1, keepdim=True)
+        shares = torch.linalg.vecdot(self.walk.paths(edges, step), label_weights[step.output])
+        n_pairs, n_slots = len(logits), graph.nodes.shape[1]
+        middle = graph.nodes[graph.doc[layout.pairs[step.output, 0]], step.middle]
+        sentence_slots = graph.slot[-len(layout.sentence_doc) :]
+        in_text = graph.sentence[middle] >= 0
+        cells = step.output * n_slots + sentence_slots[graph.sentence[middle]]
+        support = segment_max(shares[in_text], cells[in_text], n_pairs * n_slots).view(n_pairs, -1)
+
+        pairs = MentionPairs.of(layout)
+        slots = sentence_slots[layout.mention_sentence]
+        weights = (
+            support[pairs.candidate, slots[pairs.head]]
+            + support[pairs.candidate, slots[pairs.tail]]
+        )
+        # A sentence that has both entities says more to a reader than two that have one each.
+        shared = pairs.in_one_sentence(layout)
+        has_shared = segment_max(shared.long(), pairs.candidate, n_pairs)[pairs.candidate] > 0
+        return pairs.best(weights.masked_fill(has_shared & ~shared, -torch.inf), layout)
+
+
+def _centre(rows: Tensor, doc: Tensor, layout: Layout) -> Tensor:
+    """Subtract from each row the mean of its document."""
+    return rows - segment_mean(rows, doc, layout.n_docs).index_select(0, doc)

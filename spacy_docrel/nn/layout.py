@@ -1,0 +1,65 @@
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from torch import Tensor
+
+from .segments import expand_ranges, segment_mean, starts_of
+
+
+@dataclass
+class Layout:
+    """The structure of a batch. Words, sentences, mentions and entities are each
+    numbered through the whole batch, in text order."""
+
+    n_docs: int
+    word_spelling: Tensor  # (n_words,) equal for words that are spelled alike
+    sentence_doc: Tensor  # (n_sentences,)
+    sentence_lengths: Tensor  # (n_sentences,) words
+    mention_words: Tensor  # (n_mentions, 2) first word and one past the last
+    mention_sentence: Tensor  # (n_mentions,)
+    mention_entity: Tensor  # (n_mentions,)
+    entity_doc: Tensor  # (n_entities,)
+    entity_type: Tensor  # (n_entities,)
+    pairs: Tensor  # (n_pairs, 2) head and tail entity
+
+    @cached_property
+    def sentence_starts(self) -> Tensor:
+        return starts_of(self.sentence_lengths)
+
+    @cached_property
+    def mention_doc(self) -> Tensor:
+        return self.entity_doc[self.mention_entity]
+
+    @cached_property
+    def mention_type(self) -> Tensor:
+        return self.entity_type[self.mention_entity]
+
+    @cached_property
+    def words_of_mentions(self) -> tuple[Tensor, Tensor]:
+        """The mention and the word, for each word of each mention."""
+        start, end = self.mention_words.unbind(1)
+        return expand_ranges(start, end - start)
+
+    def mention_means(self, words: Tensor) -> Tensor:
+        """`(n_words, width)` to `(n_mentions, width)`."""
+        mention, word = self.words_of_mentions
+        return segment_mean(words.index_select(0, word), mention, len(self.mention_words))
+
+    def is_inside(self, word: Tensor, mention: Tensor) -> Tensor:
+        start, end = self.mention_words[mention].unbind(1)
+        return (start <= word) & (word < end)
+
+    def words_of_sentences(self, sentences: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the position in `sentences` and the word, for each word of each of them."""
+        return expand_ranges(self.sentence_starts[sentences], self.sentence_lengths[sentences])
+
+
+class Scores(NamedTuple):
+    logits: Tensor  # (n_pairs, n_labels)
+    # (n_pairs, 2) the mentions of head and tail that weighed most; not found in training
+    evidence: Tensor | None
+
+
+class TooLargeError(ValueError):
+    """A document is past a network's limit."""

@@ -1,0 +1,63 @@
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .layout import Layout
+from .lstm import BiLSTM
+from .segments import segment_sum
+
+N_HASHES = 2**14
+
+
+class WordEncoder(nn.Module):
+    """Embeds words and runs a BiLSTM over each sentence.
+
+    A word is its frozen vector, learned embeddings of its spelling, and the types of the
+    mentions that it is part of. With a depth of zero the embeddings are the output.
+    """
+
+    vectors: Tensor
+
+    def __init__(
+        self,
+        *,
+        n_vectors: int,
+        vector_width: int,
+        n_entity_types: int,
+        spelling_width: int,
+        type_width: int,
+        width: int,
+        depth: int,
+        embedding_dropout: float,
+        word_dropout: float,
+    ) -> None:
+        super().__init__()
+        # The last row stays zero, for words that have no vector.
+        self.register_buffer("vectors", torch.zeros(n_vectors + 1, vector_width, dtype=torch.int8))
+        self.spellings = self.types = self.lstm = None
+        if spelling_width:
+            # Starting from zero, spellings that training never saw add nothing.
+            zeros = torch.zeros(N_HASHES, spelling_width)
+            self.spellings = nn.Embedding.from_pretrained(zeros, freeze=False)
+        if type_width:
+            self.types = nn.Embedding(2 * n_entity_types, type_width)
+        self.width = vector_width + spelling_width + type_width
+        if depth:
+            self.lstm = BiLSTM(input_width=self.width, width=width, depth=depth)
+            self.width = width
+        self.embedding_dropout = embedding_dropout
+        self.word_dropout = word_dropout
+
+    def forward(self, rows: Tensor, hashes: Tensor, layout: Layout) -> Tensor:
+        """Rows `(n_words,)` of the vectors and hashes `(n_words, n)` to `(n_words, width)`."""
+        words = functional.normalize(self.vectors[rows].float()) * self.vectors.shape[1] ** 0.5 / 2
+        if self.spellings is not None:
+            words = torch.cat([words, 4 * self.spellings(hashes).sum(1)], dim=1)
+        words = functional.dropout(words, self.embedding_dropout, self.training)
+        if self.training and self.word_dropout:
+            words = words * (torch.rand_like(words[:, :1]) >= self.word_dropout)
+        if self.types is not None:
+            mention, word = layout.words_of_mentions
+            tags = 2 * layout.mention_type[mention] + (word == layout.mention_words[mention, 0])
+            words = torch.cat([words, segment_sum(self.types(tags), word, len(words))], dim=1)
+        return words if self.lstm is None else self.lstm(words, layout.sentence_lengths)
