@@ -1,0 +1,69 @@
+"""What every architecture shares: an encoder, then a torch network that scores the pairs."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from thinc.api import Model, torch2xp, xp2torch
+from torch import nn
+
+from ..batching import Batch
+from ..errors import DocRelError
+from ..nn.layout import TooLargeError
+from . import bilstm
+from .shim import ModuleShim, backpropagate, run_module, shim_of
+from .tok2vec import words_from_tokens
+
+
+class Output(NamedTuple):
+    logits: np.ndarray  # (n_pairs, n_labels)
+    evidence: np.ndarray | None  # (n_pairs, 2) mentions, numbered through the batch
+
+
+RelationModel = Model[Batch, Output]
+
+
+def relation_model(
+    network: Callable[..., nn.Module], encoder: Model, learn_rate_scale: float, **settings: Any
+) -> RelationModel:
+    """`network` is called with the settings, `word_width`, `n_entity_types` and `n_labels`."""
+    shim = ModuleShim(partial(network, **settings))
+    shim.learn_rate_scale = learn_rate_scale
+    return Model(
+        "relation_model",
+        _forward,
+        init=_initialize,
+        layers=[encoder if encoder.name == bilstm.NAME else words_from_tokens(encoder)],
+        attrs={"dropout_rate": 0.0},
+        shims=[shim],
+    )
+
+
+def _initialize(model: Model, X: Batch, Y: None = None) -> None:
+    encoder = model.layers[0].initialize(X=X)
+    shim_of(model).build(
+        word_width=encoder.get_dim("nO"), n_entity_types=X.n_entity_types, n_labels=X.n_labels
+    )
+
+
+def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Output, Callable]:
+    encoded, backprop_encoder = model.layers[0](batch, is_train)
+    if not len(batch.layout.pairs):
+        # A shared encoder still waits for this listener's gradient.
+        nothing = Output(np.zeros((0, batch.n_labels), dtype=np.float32), None)
+        return nothing, lambda _: backprop_encoder(model.ops.alloc2f(*encoded.shape))
+    words = xp2torch(encoded, requires_grad=is_train)
+    try:
+        logits, evidence = run_module(model, words, batch.layout, is_train=is_train)
+    except TooLargeError as error:
+        raise DocRelError(str(error)) from None
+
+    def backprop(d_logits: np.ndarray) -> None:
+        backpropagate(logits, d_logits)
+        if words.grad is not None:
+            backprop_encoder(torch2xp(words.grad))
+
+    return Output(
+        logits.numpy(force=True), None if is_train else evidence.numpy(force=True)
+    ), backprop

@@ -1,0 +1,69 @@
+"""Any spaCy tok2vec layer as the encoder: inline or a listener, transformers included."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from spacy.tokens import Doc
+from thinc.api import Model
+from thinc.types import Floats2d
+
+from ..batching import Batch
+from ..errors import DocRelError, DocRelWarning
+
+
+def words_from_tokens(tok2vec: Model[list[Doc], list[Floats2d]]) -> Model[Batch, Floats2d]:
+    """Give each word the vector of the token that it starts in."""
+    return Model(
+        "words_from_tokens", _forward, init=_initialize, layers=[tok2vec], dims={"nO": None}
+    )
+
+
+def _initialize(model: Model, X: Batch, Y: None = None) -> None:
+    tok2vec = model.layers[0]
+    docs = [instance.doc for instance in X.instances if len(instance.doc)]
+    tok2vec.initialize(X=docs)
+    model.set_dim(
+        "nO", tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1], force=True
+    )
+
+
+def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
+    tok2vec = model.layers[0]
+    # A listener needs the very batch that its upstream saw. Inline transformers fail on empty Docs.
+    listens = any(hasattr(node, "upstream_name") for node in tok2vec.walk())
+    instances = [instance for instance in batch.instances if listens or len(instance.doc)]
+    outputs, backprop_tokens = tok2vec([instance.doc for instance in instances], is_train)
+    lengths = [len(output) for output in outputs]
+    starts = np.cumsum(lengths) - lengths
+    token_of_word = [
+        start + np.searchsorted(i.doc.to_array("IDX").astype(int), i.word_starts, side="right") - 1
+        for i, start in zip(instances, starts, strict=True)
+    ]
+    rows = model.ops.asarray1i(np.concatenate(token_of_word))
+    words = model.ops.xp.concatenate([output for output in outputs if len(output)])[rows]
+    _check_encoded(model.ops.to_numpy(words.any(axis=1)), batch)
+
+    def backprop(d_words: Floats2d) -> None:
+        d_tokens = model.ops.alloc2f(sum(lengths), d_words.shape[1])
+        model.ops.scatter_add(d_tokens, rows, model.ops.as_contig(d_words))
+        backprop_tokens(model.ops.xp.split(d_tokens, starts[1:].tolist()))
+
+    return words, backprop
+
+
+def _check_encoded(is_encoded: np.ndarray, batch: Batch) -> None:
+    """spaCy gives zeros, and no error, for tokens that an encoder did not see."""
+    if not is_encoded.any():
+        raise DocRelError(
+            "The encoder returned only zeros: the component that it listens to did not run. "
+            "Enable that component, and if it is frozen, add it to `annotating_components`."
+        )
+    words = [word for instance in batch.instances for word in instance.words]
+    if any(words[position].isalnum() for position in np.flatnonzero(~is_encoded)):
+        warnings.warn(
+            "The encoder left some words without a vector, as a transformer does past its "
+            "length limit. Use `spacy-transformers.strided_spans.v1` with a smaller window.",
+            DocRelWarning,
+            stacklevel=2,
+        )

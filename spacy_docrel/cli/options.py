@@ -1,0 +1,28 @@
+"""The arguments and options that commands share."""
+
+import codecs
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..formats.registry import READERS, WRITERS
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+    except LookupError:
+        raise typer.BadParameter(f"{name!r} is not an encoding. Try cp1252 or utf-16.") from None
+
+
+Model = Annotated[str, typer.Argument(help="A pipeline's folder, or an installed pipeline.")]
+Inputs = Annotated[list[Path], typer.Argument(help="Files or folders.", metavar="INPUT...")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="Where to write.")]
+From = Annotated[str | None, typer.Option("--from", help=f"Input format: {', '.join(READERS)}.")]
+To = Annotated[str | None, typer.Option("--to", help=f"Output format: {', '.join(WRITERS)}.")]
+Encoding = Annotated[str, typer.Option(callback=_known_encoding, help="The input's encoding.")]
+Threshold = Annotated[
+    float | None, typer.Option(min=0, max=1, help="The lowest score to keep, if not the model's.")
+]
+GpuId = Annotated[int, typer.Option("--gpu-id", "-g", help="The GPU to use, or -1 for the CPU.")]

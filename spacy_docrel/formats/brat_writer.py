@@ -1,0 +1,151 @@
+"""Writing brat standoff. A document that came from brat keeps its events, notes and IDs."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count, product
+from pathlib import Path
+
+from ..annotation import Group, Link, Mention, Offsets, bare_id
+from ..files import create_text
+from ..sentences import trim
+from .brat_reader import NO_DATABASE, Line
+from .record import Record
+from .report import Report
+
+Triple = tuple[str, str, str]
+
+
+def write(records: Iterable[Record], folder: Path, report: Report) -> None:
+    folder.mkdir()
+    taken: set[str] = set()
+    for record in records:
+        stem = re.sub(r"^\.|[^\w.\- ]", "_", record.id)[:100]
+        names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+        name = next(name for name in names if name.casefold() not in taken)
+        taken.add(name.casefold())
+        if name != record.id:
+            report.note("Documents renamed to give each its own file", record.id)
+        with create_text(folder / f"{name}.txt") as file:
+            file.write(record.text)
+        with create_text(folder / f"{name}.ann") as file:
+            file.writelines(
+                f"{line.id}\t{line.body}\n" for line in _Annotations(record, report).lines()
+            )
+
+
+class _Annotations:
+    def __init__(self, record: Record, report: Report) -> None:
+        details = record.details.get("brat", {})
+        self.record, self.report = record, report
+        self.fragments = details.get("fragments", {})
+        self.source = [Line(name, body) for name, body in details.get("lines", ())]
+        self.taken = {line.id for line in self.source} | {m.id for m in record.mentions}
+        # A new mention must not inherit the notes of a removed one.
+        self.taken.update(re.findall(r"\bT\d+", " ".join(line.body for line in self.source)))
+        self.numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+        self.mentions: dict[str, Mention] = {}
+        self.names_by_place: dict[Offsets, list[str]] = defaultdict(list)
+        for mention in record.mentions:
+            name = mention.id if re.fullmatch(r"T\d+\w*", mention.id) else self._new_id("T")
+            self.mentions.setdefault(name, mention)
+            self.names_by_place[mention.start, mention.end].append(name)
+
+    def lines(self) -> Iterator[Line]:
+        for name, mention in self.mentions.items():
+            yield self._text_bound(name, mention)
+        links = self.record.links or []
+        triples = [(link, self._triple(link)) for link in links if self._is_mentioned(link)]
+        unwritten = Counter(triple for link, triple in triples if link.score is None)
+        yield from self._source_lines(unwritten)
+        yield from self._identities(links)
+        for link, triple in triples:
+            if link.score is not None or _take(unwritten, triple):
+                head, label, tail = triple
+                relation = Line(self._new_id("R"), f"{self._label(label)} Arg1:{head} Arg2:{tail}")
+                yield relation
+                if link.score is not None:
+                    yield Line(
+                        self._new_id("#"), f"AnnotatorNotes {relation.id}\tscore {link.score:.4f}"
+                    )
+
+    def _text_bound(self, name: str, mention: Mention) -> Line:
+        text = self.record.text
+        # A fragment may not cross a line end.
+        lines = re.compile(r"[^\r\n]+").finditer(text, mention.start, mention.end)
+        parts = self.fragments.get(name) or [trim(text, *m.span()) for m in lines if m[0].strip()]
+        offsets = ";".join(f"{start} {end}" for start, end in parts)
+        covered = " ".join(text[start:end] for start, end in parts)
+        return Line(name, f"{self._label(mention.label)} {offsets}\t{covered}")
+
+    def _source_lines(self, unwritten: Counter[Triple]) -> Iterator[Line]:
+        """Yield the lines that were read and still hold, and tick off the links that they state."""
+        events = {line.id: line.arguments()[0][1] for line in self.source if line.id[0] == "E"}
+        present = {*self.mentions, *(name for name, t in events.items() if t in self.mentions)}
+        for line in self.source:
+            if line.id[0] not in "ER":
+                continue
+            triples = [(events.get(h, h), label, events.get(t, t)) for h, label, t in line.links()]
+            holds = [_take(unwritten, triple) for triple in triples]
+            if line.id[0] == "E" and line.id in present:
+                trigger, *roles = line.body.split()
+                yield Line(
+                    line.id,
+                    " ".join([trigger, *(r for r, ok in zip(roles, holds, strict=True) if ok)]),
+                )
+            elif line.id[0] == "R" and all(holds):
+                present.add(line.id)
+                yield line
+        for line in self.source:
+            targets = line.fields[1:] if line.id == "*" else line.fields[1:2]
+            if line.id[0] not in "ER" and present.issuperset(targets):
+                yield line
+
+    def _identities(self, links: list[Link]) -> Iterator[Line]:
+        """Say which mentions are one entity, where the lines that were read do not."""
+        stated = {name for line in self.source if line.id[0] in "N*" for name in line.fields[1:]}
+        for name, mention in self.mentions.items():
+            if mention.kb_id and name not in stated:
+                reference = mention.kb_id if ":" in mention.kb_id else NO_DATABASE + mention.kb_id
+                covered = " ".join(self.record.text[mention.start : mention.end].split())
+                yield Line(self._new_id("N"), f"Reference {name} {reference}\t{covered}")
+        for group in dict.fromkeys(group for link in links for group in (link.head, link.tail)):
+            if len(group.mentions) > 1 and not group.linked:
+                yield Line(
+                    "*", " ".join(["Equiv", *(self._name(group, m) for m in group.mentions)])
+                )
+
+    def _is_mentioned(self, link: Link) -> bool:
+        if not (link.head.mentions and link.tail.mentions):
+            self.report.note(
+                "Relations left out, as brat needs a mention of each entity", self.record.id
+            )
+        return bool(link.head.mentions and link.tail.mentions)
+
+    def _triple(self, link: Link) -> Triple:
+        """brat links mentions, so two entities are linked where they come closest."""
+        head, tail = min(
+            product(link.head.mentions, link.tail.mentions), key=lambda p: abs(p[0][0] - p[1][0])
+        )
+        return self._name(link.head, head), link.label, self._name(link.tail, tail)
+
+    def _name(self, group: Group, offsets: Offsets) -> str:
+        def fit(name: str) -> tuple[bool, bool]:
+            mention = self.mentions[name]
+            return bare_id(group.id) in (name, bare_id(mention.kb_id)), mention.label == group.label
+
+        return max(self.names_by_place[offsets], key=fit)
+
+    def _label(self, label: str) -> str:
+        usable = re.sub(r"\s+", "_", label) or "_"
+        if usable != label:
+            self.report.note("Labels written with _ for white space", self.record.id)
+        return usable
+
+    def _new_id(self, kind: str) -> str:
+        return next(name for n in self.numbers[kind] if (name := f"{kind}{n}") not in self.taken)
+
+
+def _take(counts: Counter[Triple], triple: Triple) -> bool:
+    counts[triple] -= 1
+    return counts[triple] >= 0

@@ -1,0 +1,35 @@
+"""The filtered protocol of the CDR papers, which forgives a disease that is too general."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from .errors import DocRelError
+from .files import DEFAULT_ENCODING, open_text
+from .gold import Fact, Gold
+
+
+class HypernymFilter:
+    """Excuses an unrelated pair whose tail is a MeSH ancestor of a tail related to its head."""
+
+    def __init__(self, path: Path) -> None:
+        self._positions: dict[object, list[str]] = defaultdict(list)
+        with open_text(path, DEFAULT_ENCODING) as file:
+            for number, line in enumerate(file, start=1):
+                columns = line.strip().split("\t")
+                if len(columns) > 1:
+                    self._positions[columns[1].strip()].append(columns[0].strip())
+                elif line.strip():
+                    raise DocRelError(
+                        f"{path}:{number}: a MeSH tree has a tree number and an ID on each line, "
+                        "separated by a tab. Correct this line."
+                    )
+
+    def __call__(self, fact: Fact, gold: Gold) -> bool:
+        head, _, tail = fact
+        ancestors = tuple(f"{position}." for position in self._positions.get(tail, ()))
+        return any(
+            position.startswith(ancestors)
+            for gold_head, _, gold_tail in gold.facts
+            if gold_head == head
+            for position in self._positions.get(gold_tail, ())
+        )

@@ -1,0 +1,3 @@
+from .table import VectorTable, load_vectors
+
+__all__ = ["VectorTable", "load_vectors"]

@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+import spacy
+import torch
+from hypothesis import settings
+
+from .helpers import DEMO, SMALL_GRAPH, train
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+# The test models are too small to gain from threads.
+torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session")
+def blank():
+    return spacy.blank("en")
+
+
+@pytest.fixture(scope="session")
+def trained():
+    """A pipeline that has learned the demo's training set. Tests must not change it."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe("doc_relation", config={"model": SMALL_GRAPH})
+    return train(nlp, DEMO / "train.pubtator", epochs=30)
+
+
+@pytest.fixture(scope="session")
+def model_dir(trained, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model")
+    trained.to_disk(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("DOCREL_DATA"):
+        pytest.skip("needs the public corpora: set DOCREL_DATA to their folder")
+    return Path(os.environ["DOCREL_DATA"]).resolve()

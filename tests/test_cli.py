@@ -1,0 +1,134 @@
+import json
+import sys
+
+import pytest
+import spacy
+
+from spacy_docrel import read
+from spacy_docrel.cli import main
+from spacy_docrel.vectors import load_vectors
+
+from .helpers import DEMO, scores
+
+TRAIN = DEMO / "train.pubtator"
+
+
+@pytest.fixture
+def docrel(monkeypatch, capsys, tmp_path):
+    """Run the command in a scratch folder. Return what it printed, or its error."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["docrel", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def with_ruler(model_dir, tmp_path):
+    nlp = spacy.load(model_dir, config={"components.doc_relation.threshold": 0.0})
+    patterns = [
+        {"label": "CHEMICAL", "pattern": "ombrafil"},
+        {"label": "DISEASE", "pattern": "pancreatitis"},
+    ]
+    nlp.add_pipe("entity_ruler", first=True).add_patterns(patterns)
+    nlp.to_disk(tmp_path / "with_ruler")
+    return "with_ruler"
+
+
+def evaluate(docrel, tmp_path, *arguments):
+    assert "Across sentences" in docrel("evaluate", *arguments, "-o", "scores.json")
+    return json.loads((tmp_path / "scores.json").read_text())
+
+
+def test_convert_joins_its_inputs(docrel, blank):
+    assert "Read 40 documents" in docrel(
+        "convert", TRAIN, DEMO / "dev.pubtator", "-o", "both.spacy"
+    )
+    assert len(list(read("both.spacy", blank))) == 40
+
+
+def test_extract_writes_what_the_pipeline_predicts(docrel, model_dir, trained):
+    docrel("extract", model_dir, DEMO / "dev.pubtator", "-o", "out.pubtator")
+    expected = scores(trained.pipe(read(DEMO / "dev.pubtator", trained)))
+    assert scores(read("out.pubtator", trained)) == pytest.approx(expected, abs=1e-4)
+
+
+def test_extract_uses_the_inputs_entities_or_else_the_pipelines(docrel, with_ruler, tmp_path):
+    (tmp_path / "note.txt").write_text("She took ombrafil. Then came pancreatitis.")
+    (tmp_path / "own.pubtator").write_text(
+        "own|t|ombrafil and pancreatitis\nown\t0\t8\tombrafil\tChemical\tC1\n"
+    )
+    docrel("extract", with_ruler, "note.txt", "own.pubtator", "-o", "out.tsv")
+    _, row = (tmp_path / "out.tsv").read_text().splitlines()
+    assert row.startswith("note\tombrafil\tombrafil\tCHEMICAL\tCID\tpancreatitis")
+    assert row.endswith("\tShe took ombrafil. Then came pancreatitis.")
+
+
+def test_evaluate_with_gold_pipeline_and_other_entities(docrel, with_ruler, tmp_path):
+    lines = TRAIN.read_text().splitlines(keepends=True)
+    for label, other in (("Chemical", "Disease"), ("Disease", "Chemical")):
+        kept = [
+            line
+            for line in lines
+            if f"\t{other}\t" not in line and "CID" not in line and "\tjaundice\t" not in line
+        ]
+        (tmp_path / f"{label}.txt").write_text("".join(kept))
+    gold = evaluate(docrel, tmp_path, with_ruler, TRAIN)
+    total = gold["rel_gold"]
+    assert gold["rel_r"] == pytest.approx(1)
+    assert gold["rel_p"] == pytest.approx(total / gold["pairs"])
+    found = evaluate(docrel, tmp_path, with_ruler, TRAIN, "--entities", "pipeline")
+    assert found["rel_r"] == pytest.approx(1 / total)
+    files = evaluate(
+        docrel,
+        tmp_path,
+        with_ruler,
+        TRAIN,
+        "--entities",
+        "Chemical.txt",
+        "--entities",
+        "Disease.txt",
+    )
+    assert files["rel_r"] == pytest.approx((total - 1) / total)
+
+
+def test_given_pairs_ignores_the_threshold_and_links_across_sentences(docrel, model_dir, tmp_path):
+    result = evaluate(docrel, tmp_path, model_dir, TRAIN, "--given-pairs", "--threshold", 1)
+    assert (result["rel_f"], result["rel_inter_gold"]) == (pytest.approx(1), 0)
+
+
+@pytest.mark.parametrize("name", ["v.npz", "v.bin", "v.vec"])
+def test_vectors_put_words_of_like_use_together(docrel, tmp_path, name):
+    fruit = [f"we eat ripe {word} slices daily" for word in ("Apple", "pear")]
+    tools = [f"they swing one {word} at work" for word in ("axe", "hammer")]
+    (tmp_path / "text.txt").write_text("\n".join((fruit + tools) * 3000))
+    docrel("vectors", "text.txt", "-o", name, "--width", 8, "--threads", 1)
+    table = load_vectors(name)
+    vector = dict(zip(table.words, table.directions.astype(float), strict=True))
+    assert vector["apple"] @ vector["pear"] > 0 > vector["apple"] @ vector["axe"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("convert missing.txt -o out.tsv", "no such file"),
+        ("convert note.txt -o note.txt --to tsv", "part of the input"),
+        ("convert note.txt -o out.xyz", "--to"),
+        ("convert note.txt -o out.tsv --from xml", "Cannot read the format 'xml'"),
+        ("extract nowhere note.txt -o out.tsv", "neither a pipeline's folder"),
+        ("extract MODEL note.txt -o out.tsv", "no entities"),
+        ("evaluate MODEL note.txt", "no gold relations"),
+        ("evaluate MODEL note.txt --entities pipeline", "finds no entities"),
+        ("vectors note.txt -o out.npz", "more text"),
+    ],
+)
+def test_errors_are_messages_and_leave_no_output(docrel, model_dir, tmp_path, arguments, message):
+    (tmp_path / "note.txt").write_text("Some text.")
+    error = docrel(*(model_dir if word == "MODEL" else word for word in arguments.split()))
+    assert error.startswith("Error: ")
+    assert message in error
+    assert [path.name for path in tmp_path.iterdir()] == ["note.txt"]

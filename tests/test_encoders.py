@@ -1,0 +1,194 @@
+"""The encoder slot (our vectors, spaCy's layers, transformers), and scispaCy upstream."""
+
+import numpy as np
+import pytest
+import spacy
+from spacy.tokens import Span
+from thinc.api import Adam
+
+from spacy_docrel import DocRelError, DocRelWarning, read
+from spacy_docrel.vectors import load_vectors
+
+from .helpers import DEMO, SMALL_ENCODER, SMALL_GRAPH, examples_of, marked, scores, train
+
+TOK2VEC = {
+    "@architectures": "spacy.HashEmbedCNN.v2",
+    "width": 32,
+    "depth": 2,
+    "embed_size": 500,
+    "window_size": 1,
+    "maxout_pieces": 2,
+    "subword_features": True,
+    "pretrained_vectors": None,
+}
+POOLING = {"@layers": "reduce_mean.v1"}
+WINDOWS = {"@span_getters": "spacy-transformers.strided_spans.v1", "window": 16, "stride": 12}
+
+
+@pytest.fixture(scope="module")
+def tiny_bert(tmp_path_factory):
+    """A random BERT that reads single letters, made here so that the tests run offline."""
+    transformers = pytest.importorskip("transformers", reason="needs the transformers extra")
+    path = tmp_path_factory.mktemp("bert")
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+    (path / "vocab.txt").write_text("\n".join(pieces))
+    transformers.BertTokenizerFast.from_pretrained(path, model_max_length=128).save_pretrained(path)
+    config = transformers.BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=32,
+        max_position_embeddings=128,
+        hidden_dropout_prob=0,
+        attention_probs_dropout_prob=0,
+    )
+    transformers.BertModel(config).save_pretrained(path)
+    return str(path)
+
+
+def pipeline(kind, bert=None, spans=WINDOWS, **settings):
+    nlp = spacy.blank("en")
+    transformer = {
+        "name": bert,
+        "get_spans": spans,
+        "tokenizer_config": {},
+        "transformer_config": {},
+    }
+    if kind == "tok2vec":
+        encoder = TOK2VEC
+    elif kind == "tok2vec listener":
+        nlp.add_pipe("tok2vec", config={"model": TOK2VEC})
+        encoder = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32}
+    elif kind == "transformer":
+        encoder = {
+            "@architectures": "spacy-transformers.Tok2VecTransformer.v3",
+            "pooling": POOLING,
+            **transformer,
+        }
+    else:
+        nlp.add_pipe("transformer", config={"model": transformer})
+        encoder = {
+            "@architectures": "spacy-transformers.TransformerListener.v1",
+            "pooling": POOLING,
+        }
+    nlp.add_pipe("doc_relation", config={"model": SMALL_GRAPH | {"encoder": encoder, **settings}})
+    return nlp
+
+
+def few_docs(nlp):
+    return list(read(DEMO / "train.pubtator", nlp))[:7]
+
+
+@pytest.mark.parametrize(
+    "kind", ["tok2vec", "tok2vec listener", "transformer", "transformer listener"]
+)
+def test_spacys_encoders_learn_save_and_load(kind, request, tmp_path):
+    nlp = pipeline(kind, request.getfixturevalue("tiny_bert") if "transformer" in kind else None)
+    train(nlp, [*few_docs(nlp), marked(nlp, "", [])], epochs=60)
+    assert nlp.evaluate(examples_of(nlp, few_docs(nlp)))["rel_f"] > 0.9
+    assert nlp("")._.relations == ()
+    nlp.to_disk(tmp_path)
+    loaded = spacy.load(tmp_path)
+    assert scores(loaded.pipe(few_docs(loaded))) == pytest.approx(
+        scores(nlp.pipe(few_docs(nlp))), abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("kind", ["transformer", "transformer listener"])
+def test_the_transformer_has_its_own_learning_rate(kind, tiny_bert):
+    nlp = train(pipeline(kind, tiny_bert, learn_rate_scale=100.0), DEMO / "dev.pubtator", epochs=0)
+    shims = {
+        shim.id: shim
+        for _, pipe in nlp.pipeline
+        for node in pipe.model.walk()
+        for shim in node.shims
+    }
+    modules = {type(shim._model).__name__: shim._model for shim in shims.values()}
+    before = {
+        name: [p.detach().clone() for p in module.parameters()] for name, module in modules.items()
+    }
+    optimizer = Adam(1e-5)
+    for _ in range(3):
+        nlp.update(examples_of(nlp, few_docs(nlp)), sgd=optimizer)
+    moved = {
+        name: max(
+            (p.detach() - old).abs().max().item()
+            for p, old in zip(module.parameters(), before[name], strict=True)
+        )
+        for name, module in modules.items()
+    }
+    assert 5e-6 < moved["BertModel"] < 5e-5
+    assert 5e-4 < moved["DocumentGraph"] < 5e-3
+
+
+def test_a_listener_whose_upstream_did_not_run_says_so():
+    nlp = train(pipeline("tok2vec listener"), DEMO / "dev.pubtator", epochs=0)
+    with pytest.raises(DocRelError, match="did not run"):
+        nlp(few_docs(nlp)[0], disable=["tok2vec"])
+
+
+def test_words_that_a_transformer_cut_off_are_reported(tiny_bert):
+    nlp = pipeline("transformer", tiny_bert, {"@span_getters": "spacy-transformers.doc_spans.v1"})
+    train(nlp, DEMO / "dev.pubtator", epochs=0)
+    with pytest.warns(DocRelWarning, match="strided_spans"):
+        nlp(few_docs(nlp)[0])
+
+
+def test_the_bundled_vectors_know_biomedical_words():
+    table = load_vectors("biomedical")
+    renal, kidney, aspirin = (
+        table.directions[table.words.index(w)].astype(float) for w in ("renal", "kidney", "aspirin")
+    )
+    assert renal @ kidney / np.linalg.norm(kidney) > 2 * renal @ aspirin / np.linalg.norm(aspirin)
+
+
+def test_a_component_carries_spacy_vectors_with_it(tmp_path):
+    source = spacy.blank("en")
+    for word, vector in (("Developed", [1, 0]), ("treated", [0, 1]), ("two words", [1, 1])):
+        source.vocab.set_vector(word, np.array(vector, dtype="f"))
+    source.to_disk(tmp_path / "vectors")
+    assert load_vectors(str(tmp_path / "vectors")).words == ["developed", "treated"]
+    encoder = SMALL_ENCODER | {"vectors": str(tmp_path / "vectors"), "spelling_width": 0}
+    nlp = spacy.blank("en")
+    nlp.add_pipe(
+        "doc_relation", config={"model": SMALL_GRAPH | {"encoder": encoder}, "threshold": 0.0}
+    )
+    train(nlp, few_docs(nlp), epochs=3).to_disk(tmp_path / "model")
+    (tmp_path / "vectors").rename(tmp_path / "gone")
+    assert scores(spacy.load(tmp_path / "model").pipe(few_docs(nlp))) == scores(
+        nlp.pipe(few_docs(nlp))
+    )
+
+
+@pytest.mark.parametrize("name", ["missing.vec", "bad.vec", "bad.npz"])
+def test_unreadable_vectors(tmp_path, name):
+    for bad in ("bad.vec", "bad.npz"):
+        (tmp_path / bad).write_text("these are no vectors")
+    with pytest.raises(DocRelError, match=name):
+        load_vectors(str(tmp_path / name))
+
+
+def test_scispacys_tokenizer_labels_and_linker(model_dir):
+    custom = pytest.importorskip("scispacy.custom_tokenizer", reason="needs the scispacy extra")
+    from scispacy.abbreviation import AbbreviationDetector  # noqa: F401 (registers the factory)
+
+    source = spacy.load(model_dir, config={"components.doc_relation.threshold": 0.0})
+    nlp = spacy.blank("en")
+    nlp.tokenizer = custom.combined_rule_tokenizer(nlp)
+    nlp.add_pipe("abbreviation_detector", config={"make_serializable": True})
+    nlp.add_pipe("doc_relation", source=source)
+    text = "A dose-related case. [Velotrex|CHEMICAL] caused [renal failure|DISEASE] ([RF|DISEASE])."
+    assert scores([nlp(marked(nlp, text))]) == scores([source(marked(source, text))])
+
+    # What the linker does, which itself needs a large download.
+    Span.set_extension("kb_ents", default=[], force=True)
+    try:
+        doc = marked(nlp, text)
+        doc.ents[1]._.kb_ents = [("C0035078", 0.9), ("C1", 0.8)]
+        assert [(r.tail.id, len(r.tail.mentions)) for r in nlp(doc)._.relations] == [
+            ("C0035078", 2)
+        ]
+    finally:
+        Span.remove_extension("kb_ents")

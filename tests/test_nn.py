@@ -1,0 +1,192 @@
+"""Each network against a plain transcription of its equations."""
+
+import random
+from itertools import permutations
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch.nn import functional
+
+from spacy_docrel.batching import Batch
+from spacy_docrel.instances import Reading
+from spacy_docrel.loss import relation_loss
+from spacy_docrel.nn import marked_lstm, walk
+from spacy_docrel.nn.context_aware import ContextAware
+from spacy_docrel.nn.document_graph import DocumentGraph
+from spacy_docrel.nn.gp_gnn import GPGNN
+from spacy_docrel.nn.lstm import BiLSTM
+from spacy_docrel.schema import Schema
+
+from .dense_graph import dense_logits
+from .helpers import marked
+
+SCHEMA = Schema(["r", "s"], ["a", "b"], [("a", "b", None, None), ("b", "b", None, None)])
+SIZES = {"word_width": 6, "n_entity_types": 2, "n_labels": 2}
+PAPER = {
+    "edge_width": 5,
+    "edge_types": ["MM", "ME", "MS", "ES", "SS"],
+    "complete": False,
+    "rgcn_layers": 2,
+    "aggregation": "sum",
+    "residual": False,
+    "walk_steps": 4,
+    "beta": 0.8,
+    "normalize": False,
+}
+
+
+@pytest.fixture(autouse=True)
+def small_chunks(monkeypatch):
+    monkeypatch.setitem(walk._CHUNK, "cpu", 50)
+    monkeypatch.setattr(marked_lstm, "_WORDS_PER_CHUNK", 50)
+
+
+def random_batch(nlp, grouping, reach=None):
+    rng = random.Random(0)
+    words = ["so", "and", "[x|A|1]", "[y z|A|2]", "[u|B|3]", "[v|B|4]"]
+    texts = [
+        "\n".join(" ".join(rng.choices(words, k=rng.randint(1, 6))) for _ in range(n))
+        for n in (4, 1, 3)
+    ]
+    schema = Schema(
+        SCHEMA.labels, SCHEMA.entity_types, [(h, t, reach, reach) for h, t, *_ in SCHEMA.type_pairs]
+    )
+    reading = Reading(None, grouping, "lines", {}, ())
+    return Batch([reading.instance(marked(nlp, text), schema) for text in texts], 2, 2)
+
+
+def assert_same_values_and_gradients(net, batch, plain):
+    torch.manual_seed(0)
+    net.double()
+    for weights in net.parameters():
+        torch.nn.init.normal_(weights, std=0.4)
+    words = torch.randn(len(batch.vocabulary[1]), 6, dtype=torch.double, requires_grad=True)
+    by_doc = zip(words.split([len(i.words) for i in batch.instances]), batch.instances, strict=True)
+    expected = torch.cat(
+        [plain(net, own, instance) for own, instance in by_doc if len(instance.pairs)]
+    )
+    actual = net(words, batch.layout).logits.double()
+    assert len(actual) > 5
+    torch.testing.assert_close(actual, expected, rtol=1e-5, atol=1e-6)
+    direction, inputs = torch.randn_like(actual), [words, *net.parameters()]
+    gradients = [
+        torch.autograd.grad(out, inputs, direction, materialize_grads=True)
+        for out in (actual, expected)
+    ]
+    assert gradients[0][0].abs().max() > 0
+    torch.testing.assert_close(*gradients, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"normalize": True},
+        {"normalize": True, "residual": True, "aggregation": "mean", "walk_steps": 2},
+        {"rgcn_layers": 0},
+        {"complete": True},
+        {"walk_steps": 1},
+        *(
+            {"edge_types": sorted(set(PAPER["edge_types"]) - {name})}
+            for name in PAPER["edge_types"]
+        ),
+    ],
+    ids=str,
+)
+def test_document_graph(blank, settings):
+    net = DocumentGraph(**SIZES, **PAPER | settings)
+    assert_same_values_and_gradients(net, random_batch(blank, "entity"), dense_logits)
+
+
+def read_with_markers(encoder, words, instance, head, tail):
+    sentence = torch.arange(len(words)).split(instance.sentence_lengths.tolist())[
+        instance.mention_sentence[head]
+    ]
+    inside = [
+        (start <= sentence) & (sentence < end)
+        for start, end in instance.mention_words[[head, tail]]
+    ]
+    rows = torch.cat([words[sentence], encoder.markers(inside[0] + 2 * inside[1])], dim=1)
+    forwards, backwards = encoder.lstm.layers[0]
+    return torch.cat([forwards(rows)[0][-1], backwards(rows.flip(0))[0][-1]])
+
+
+def plain_context_aware(net, words, instance):
+    values = torch.stack(
+        [read_with_markers(net.encoder, words, instance, *pair) for pair in instance.pairs]
+    )
+    sentences = instance.mention_sentence[instance.pairs[:, 0]]
+    rows = []
+    for target, value in enumerate(values):
+        others = values[
+            [n for n, s in enumerate(sentences) if s == sentences[target] and n != target]
+        ]
+        rows.append(torch.cat([value, (others @ net.query(value)).softmax(0) @ others]))
+    return net.classifier(torch.stack(rows))
+
+
+def plain_gp_gnn(net, words, instance):
+    width, rows = net.node_width, []
+    for head, tail in instance.pairs.tolist():
+        nodes = [
+            n
+            for n, s in enumerate(instance.mention_sentence)
+            if s == instance.mention_sentence[head]
+        ]
+        matrices = {
+            edge: net.transitions(read_with_markers(net.encoder, words, instance, *edge)).view(
+                2, width, width
+            )
+            for edge in permutations(nodes, 2)
+        }
+        states = {node: words.new_zeros(width) for node in nodes}
+        states[head][: width // 2] = states[tail][width // 2 :] = 1
+        products = []
+        for layer in range(2):
+            states = {
+                i: sum((matrices[i, j][layer] @ states[j]).relu() for j in nodes if j != i)
+                for i in nodes
+            }
+            products.append(states[head] * states[tail])
+        rows.append(torch.cat(products))
+    return net.classifier(torch.stack(rows))
+
+
+def test_context_aware(blank):
+    assert_same_values_and_gradients(
+        ContextAware(**SIZES, width=8), random_batch(blank, "mention", 0), plain_context_aware
+    )
+
+
+def test_gp_gnn(blank):
+    assert_same_values_and_gradients(
+        GPGNN(**SIZES, width=8, node_width=4), random_batch(blank, "mention", 0), plain_gp_gnn
+    )
+
+
+@given(st.lists(st.integers(0, 40), min_size=1, max_size=30).filter(any))
+def test_padding_never_reaches_the_lstm_states(lengths):
+    torch.manual_seed(0)
+    lstm, rows = BiLSTM(input_width=3, width=4), torch.randn(sum(lengths), 3)
+    forwards, backwards = lstm.layers[0]
+    expected = [
+        torch.cat([forwards(own)[0], backwards(own.flip(0))[0].flip(0)], dim=1)
+        for own in rows.split(lengths)
+        if len(own)
+    ]
+    torch.testing.assert_close(lstm(rows, torch.tensor(lengths)), torch.cat(expected))
+
+
+def test_the_loss_and_its_gradient():
+    logits = torch.tensor([[2.0, -1, 0], [-90, 90, 1], [0.5, 0.2, -3]], requires_grad=True)
+    targets = torch.tensor([[1.0, 0, 1], [1, 0, 0], [0, 0, 0]])
+    expected = functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
+    expected += functional.cross_entropy(
+        logits[:2], functional.normalize(targets[:2], p=1), reduction="sum"
+    )
+    expected.backward()
+    loss, gradient = relation_loss(logits.detach().numpy(), targets.numpy())
+    assert loss == pytest.approx(expected.item())
+    torch.testing.assert_close(torch.from_numpy(gradient), logits.grad)
