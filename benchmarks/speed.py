@@ -1,0 +1,88 @@
+"""Time each config on the test set of a corpus: `python -m benchmarks.speed [CORPUS...]`.
+
+Each model trains for a few steps only, since its speed does not depend on its accuracy.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import fix_random_seed, load_config, load_model_from_config, minibatch
+
+from scripts.corpora import ROOT, find_corpus
+from spacy_docrel import write
+from spacy_docrel.evaluation import with_gold_entities
+
+CONFIGS = {
+    "cdr": ("document_graph", "document_graph_paper"),
+    "wlp": ("fast_context_aware", "context_aware", "gp_gnn"),
+    "mstg": ("fast_context_aware",),
+}
+_TRAINING_DOCS = 100
+
+
+def docs_per_second(work: Callable[[], object], n_docs: int) -> str:
+    started = time.perf_counter()
+    work()
+    return f"{n_docs / (time.perf_counter() - started):,.0f}"
+
+
+def time_training(nlp: Language, docs: Sequence[Doc]) -> str:
+    examples = [Example(nlp.make_doc(doc.text), doc) for doc in docs]
+    optimizer = nlp.initialize(lambda: examples)
+    batches = minibatch(examples[:_TRAINING_DOCS], nlp.config["training"]["batcher"]["size"])
+    return docs_per_second(
+        lambda: [nlp.update(batch, sgd=optimizer) for batch in batches], _TRAINING_DOCS
+    )
+
+
+def time_prediction(nlp: Language, docs: Sequence[Doc]) -> list[str]:
+    nlp(docs[0])
+    with tempfile.TemporaryDirectory() as folder:
+        nlp.to_disk(folder)
+        write(docs, Path(folder, "in.spacy"))
+        command = [
+            sys.executable,
+            "-m",
+            "spacy_docrel",
+            "extract",
+            ".",
+            "in.spacy",
+            "-o",
+            "out.tsv",
+        ]
+        return [
+            docs_per_second(lambda: [nlp(doc) for doc in docs], len(docs)),
+            docs_per_second(lambda: list(nlp.pipe(docs)), len(docs)),
+            docs_per_second(
+                lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True),
+                len(docs),
+            ),
+        ]
+
+
+def main(corpora: Sequence[str]) -> None:
+    print(f"Documents a second, on {torch.get_num_threads()} thread(s).\n")
+    print("| Corpus | Config | Training | `nlp(doc)` | `nlp.pipe` | `docrel extract` |")
+    print("| --- " * 6 + "|")
+    for name in corpora:
+        corpus = find_corpus(name)
+        training, test = corpus.read("train"), with_gold_entities(corpus.read("test"))
+        for config in CONFIGS[name]:
+            fix_random_seed(0)
+            nlp = load_model_from_config(
+                load_config(ROOT / "configs" / f"{config}.cfg"), auto_fill=True
+            )
+            speeds = [time_training(nlp, training), *time_prediction(nlp, test)]
+            print(f"| {name} | `{config}` | {' | '.join(speeds)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(CONFIGS))

@@ -1,0 +1,1 @@
+"""The steps of project.yml. Run them as `python -m scripts.NAME`."""

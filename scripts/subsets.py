@@ -1,0 +1,52 @@
+"""The parts of a corpus that the studies train or score on."""
+
+import random
+from collections.abc import Iterator, Sequence
+
+from spacy.tokens import Doc
+
+from spacy_docrel import get_relations, set_relations
+from spacy_docrel.mentions import MENTIONS_KEY
+from spacy_docrel.sentences import find_sentences
+
+
+def sample(docs: Sequence[Doc], percent: int, seed: int) -> list[Doc]:
+    """Draw whole documents. With one seed, a smaller sample is part of a larger one."""
+    shuffled = random.Random(seed).sample(list(docs), len(docs))
+    return shuffled[: max(round(len(docs) * percent / 100), 1)]
+
+
+def without_repeated_lines(docs: Sequence[Doc], seed: int) -> Iterator[Doc]:
+    """Of lines with the same text, keep the annotation of one chosen at random."""
+    seen: set[str] = set()
+    for original in sample(docs, 100, seed):
+        doc, text = original.copy(), original.text
+        lines = find_sentences(doc, "lines")
+        is_new = []
+        for start, end in lines.offsets:
+            is_new.append(text[start:end] not in seen)
+            seen.add(text[start:end])
+        spans = [
+            span for span in doc.spans.get(MENTIONS_KEY, ()) if is_new[lines.index(span.start_char)]
+        ]
+        starts = {span.start_char for span in spans}
+        doc.spans[MENTIONS_KEY] = spans
+        set_relations(
+            doc,
+            [
+                r
+                for r in get_relations(doc)
+                if all(m.start_char in starts for m in (*r.head.mentions, *r.tail.mentions))
+            ],
+        )
+        yield doc
+
+
+def unseen(test: Sequence[Doc], train: Sequence[Doc]) -> list[Doc]:
+    """Leave out documents that repeat a training one apart from case, spacing and punctuation."""
+    seen = set(map(_letters, train))
+    return [doc for doc in test if _letters(doc) not in seen]
+
+
+def _letters(doc: Doc) -> str:
+    return "".join(filter(str.isalnum, doc.text.casefold()))

@@ -1,0 +1,97 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib.metadata import distribution
+
+import pytest
+import spacy
+from spacy.util import load_config, load_model_from_config
+
+from scripts import prepare, subsets
+from spacy_docrel import DocRelError, read, write
+
+from .helpers import DEMO, ROOT, marked, triples
+
+
+def test_run_all_gives_wheels_that_load_by_name(tmp_path):
+    project, site = tmp_path / "a project", tmp_path / "site"
+    project.mkdir()
+    for name in ("assets", "configs", "scripts", "spacy_docrel"):
+        shutil.copytree(ROOT / name, project / name)
+    for name in ("project.yml", "setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, project)
+    offline = {**os.environ, "PIP_NO_INDEX": "1"}
+    subprocess.run(
+        [sys.executable, "-m", "spacy", "project", "run", "all"],
+        cwd=project,
+        env=offline,
+        check=True,
+    )
+    assert json.loads((project / "metrics" / "test.json").read_text())["rel_f"] > 0.6
+
+    for wheel in (project / "packages").glob("*.whl"):
+        zipfile.ZipFile(wheel).extractall(site)
+    assert "Requires-Dist: spacy-docrel" in next(
+        site.glob("en_relations-*/METADATA")
+    ).read_text().replace("_", "-")
+    assert (site / "spacy_docrel" / "data" / "biomedical.npz").is_file()
+    program = """
+import sys, spacy
+nlp = spacy.load("en_relations")
+from spacy_docrel import read
+doc = next(read(sys.argv[1], nlp))
+doc._.relations = []
+print([(r.head.text, r.label, r.tail.text) for r in nlp(doc)._.relations])
+"""
+    command = [sys.executable, "-c", program, DEMO / "test.pubtator"]
+    output = subprocess.check_output(command, cwd=site, text=True)
+    assert output == "[('Statrivan', 'CID', 'myopathy')]\n"
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "configs").glob("*.cfg")), ids=lambda path: path.stem
+)
+def test_configs_are_valid(path):
+    assert (
+        load_model_from_config(load_config(path), auto_fill=True).pipe_names[-1] == "doc_relation"
+    )
+
+
+def test_entry_points_name_what_is_registered():
+    points = [
+        point
+        for point in distribution("spacy-docrel").entry_points
+        if point.group.startswith("spacy_")
+    ]
+    architectures = {
+        name for name in spacy.registry.architectures.get_all() if name.startswith("spacy_docrel")
+    }
+    assert {point.name for point in points if point.group == "spacy_architectures"} == architectures
+    assert all(callable(point.load()) for point in points)
+
+
+def test_the_users_own_files_get_the_config_that_suits_them(tmp_path, blank):
+    own = tmp_path / "own"
+    write([marked(blank, "[Spin|Action] the [tube|Place]", [(0, "on", 1)])], own / "train")
+    with pytest.raises(DocRelError, match="starts with 'dev'"):
+        prepare.main(str(own), tmp_path / "corpus")
+    for split in ("dev", "test"):
+        write(read(DEMO / f"{split}.pubtator", blank), own / f"{split}.spacy")
+    prepare.main(str(own), tmp_path / "corpus")
+    assert "FastContextAware" in (tmp_path / "corpus" / "config.cfg").read_text()
+    with pytest.raises(DocRelError, match="the project writes here"):
+        prepare.main(str(own), own)
+
+
+def test_repeated_lines_keep_one_copy_of_their_annotation(blank):
+    text = "[Spin|Action] the [tube|Place]\n[Mix|Action] the [%s|Place]"
+    docs = [marked(blank, text % thing, [(0, "on", 1), (2, "on", 3)]) for thing in ("cup", "jar")]
+    for doc in docs:
+        doc.spans["mentions"] = doc.ents
+    kept = [
+        triple for doc in subsets.without_repeated_lines(docs, seed=0) for triple in triples(doc)
+    ]
+    assert sorted(kept) == [("Mix", "on", "cup"), ("Mix", "on", "jar"), ("Spin", "on", "tube")]
