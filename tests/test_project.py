@@ -86,6 +86,20 @@ def test_the_users_own_files_get_the_config_that_suits_them(tmp_path, blank):
         prepare.main(str(own), own)
 
 
+@pytest.mark.parametrize(
+    ("text", "segmentation"),
+    [
+        ("[Spin|Action] the [tube|Place].\nMix well.\nWait.", "lines"),
+        ("[Spin|Action] the [tube|Place]. Mix well. Wait.", "sentences"),
+        ("[Spin|Action] the\n[tube|Place] and\nwait.", "sentences"),
+    ],
+)
+def test_only_protocols_are_split_into_lines(text, segmentation, blank, tmp_path):
+    prepare.write_config("auto", [marked(blank, text, [(0, "on", 1)])], {}, tmp_path / "auto.cfg")
+    settings = load_config(tmp_path / "auto.cfg")["components"]["doc_relation"]
+    assert settings["segmentation"] == segmentation
+
+
 def test_repeated_lines_keep_one_copy_of_their_annotation(blank):
     text = "[Spin|Action] the [tube|Place]\n[Mix|Action] the [%s|Place]"
     docs = [marked(blank, text % thing, [(0, "on", 1), (2, "on", 3)]) for thing in ("cup", "jar")]
