@@ -51,57 +51,78 @@ commands:
     deps: [training/model-best]
     no_skip: true
 
+  # The figures of docs/results.md. The steps were chosen on dev.
   - name: cdr-default
-    help: "x"
+    help: "Score the default document graph on CDR"
     script:
-      - "python -m scripts.summarise"
+      - "python -m scripts.experiment cdr-default cdr --config document_graph --with-dev --steps 6000 --gpu-id ${vars.gpu_id}"
+    no_skip: true
 
   - name: cdr-papers
-    help: "x"
+    help: "Score the published document graph, and EoG, on CDR"
     script:
-      - "python -m scripts.summarise"
+      - "python -m scripts.experiment cdr-paper cdr --config document_graph_paper --with-dev --steps 4000 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment cdr-eog cdr --config document_graph_paper --with-dev --steps 4000 --override components.doc_relation.model.rgcn_layers=0 --gpu-id ${vars.gpu_id}"
+    no_skip: true
 
   - name: wlp-default
-    help: "x"
+    help: "Score the fast model on WLP"
     script:
-      - "python -m scripts.summarise"
+      - "python -m scripts.experiment wlp-default wlp --config fast_context_aware --steps 1200 --gpu-id ${vars.gpu_id}"
+    no_skip: true
 
   - name: wlp-papers
-    help: "x"
+    help: "Score Context-Aware and GP-GNN on WLP"
     script:
-      - "python -m scripts.summarise"
+      - "python -m scripts.experiment wlp-context-aware wlp --config context_aware --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wlp-gp-gnn wlp --config gp_gnn --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
+    no_skip: true
 
   - name: wnut-default
-    help: "x"
+    help: "Score the fast model on WNUT-2020"
     script:
-      - "python -m scripts.summarise"
+      - "python -m scripts.experiment wnut-default wnut --config fast_context_aware --steps 1200 --gpu-id ${vars.gpu_id}"
+    no_skip: true
 
   - name: wnut-papers
-    help: "x"
+    help: "Score Context-Aware and GP-GNN on WNUT-2020"
     script:
-      - "python -m scripts.summarise"
+      - "python -m scripts.experiment wnut-context-aware wnut --config context_aware --steps 1000 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wnut-gp-gnn wnut --config gp_gnn --steps 1000 --seed 0 --gpu-id ${vars.gpu_id}"
+    no_skip: true
 
   - name: mstg-default
-    help: "x"
+    help: "Score the fast model on WLP-MSTG"
     script:
-      - "python -m scripts.summarise"
+      - "python -m scripts.experiment mstg-default mstg --config fast_context_aware --steps 1200 --gpu-id ${vars.gpu_id}"
+    no_skip: true
 
   - name: mstg-papers
-    help: "x"
+    help: "Score Context-Aware and GP-GNN on WLP-MSTG"
     script:
-      - "python -m scripts.summarise"
+      - "python -m scripts.experiment mstg-context-aware mstg --config context_aware --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment mstg-gp-gnn mstg --config gp_gnn --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
+    no_skip: true
 
   - name: data-size
-    help: "x"
+    help: "Train on 3% to 15% of each wet-lab corpus"
     script:
-      - "python -m scripts.summarise"
+      - "python -m scripts.experiment wlp-data wlp --config fast_context_aware --steps 200 --seed 0 --percent 3 --percent 6 --percent 9 --percent 12 --percent 15 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wnut-data wnut --config fast_context_aware --steps 200 --seed 0 --percent 3 --percent 6 --percent 9 --percent 12 --percent 15 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment mstg-data mstg --config fast_context_aware --steps 200 --seed 0 --percent 3 --percent 6 --percent 9 --percent 12 --percent 15 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wlp-data wlp --config fast_context_aware --steps 200 --seed 1 --seed 2 --percent 3 --gpu-id ${vars.gpu_id}"
+    no_skip: true
 
   - name: distinct-lines
-    help: "x"
+    help: "Train on one copy of each repeated line"
     script:
-      - "python -m scripts.summarise"
+      - "python -m scripts.experiment wlp-distinct wlp --config fast_context_aware --steps 1200 --seed 0 --distinct-lines --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wnut-distinct wnut --config fast_context_aware --steps 1200 --seed 0 --distinct-lines --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment mstg-distinct mstg --config fast_context_aware --steps 1200 --seed 0 --distinct-lines --gpu-id ${vars.gpu_id}"
+    no_skip: true
 
   - name: summarise
-    help: "x"
+    help: "Print the scores of the experiments that have run"
     script:
       - "python -m scripts.summarise"
+    no_skip: true
