@@ -19,15 +19,14 @@ class GPGNN(nn.Module):
         self.encoder = MarkedLSTM(word_width=word_width, width=width)
         self.dropout = nn.Dropout(0.0)
         self.transitions = nn.Linear(width, 2 * node_width**2)
-        self.classifier = nn.Sequential(
-            nn.Linear(2 * node_width, width), nn.ReLU(), nn.Linear(width, n_labels)
-        )
+        hidden, output = nn.Linear(2 * node_width, width), nn.Linear(width, n_labels)
+        nn.init.constant_(output.bias, -4.0)
+        self.classifier = nn.Sequential(hidden, nn.ReLU(), output)
         # A product of two ReLUs passes no gradient once either is zero, so start both above it.
         first_bias, second_bias = self.transitions.bias.data.chunk(2)
         first_bias.fill_(2 / node_width)
         second_bias.fill_(0.1 / node_width)
         self.transitions.weight.data[node_width**2 :] *= 0.1
-        nn.init.constant_(self.classifier[-1].bias, -4.0)
         self.node_width = node_width
         self.n_labels = n_labels
 
