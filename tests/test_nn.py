@@ -149,7 +149,7 @@ def plain_gp_gnn(net, words, instance):
                 i: sum((matrices[i, j][layer] @ states[j]).relu() for j in nodes if j != i)
                 for i in nodes
             }
-            products.append(states[head] * states[tail])
+            products.append(torch.layer_norm(states[head] * states[tail], [width]))
         rows.append(torch.cat(products))
     return net.classifier(torch.stack(rows))
 
