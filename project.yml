@@ -51,7 +51,7 @@ commands:
     deps: [training/model-best]
     no_skip: true
 
-  # The figures of docs/results.md. The steps were chosen on dev.
+  # The figures of docs/results.md.
   - name: cdr-default
     help: "Score the default document graph on CDR"
     script:
