@@ -4,22 +4,31 @@ description: >
   directory: `spacy project run all . --vars.corpus cdr`.
 
 vars:
-  # demo, cdr, wlp, wnut, mstg, or a folder with your own train*, dev* and test* files
+  # demo, cdr, biored, wlp, wnut, mstg, or a folder with your own train*, dev* and test* files
   corpus: "demo"
   # auto, the name of a config in configs/, or a file
   config: "auto"
   gpu_id: -1
   name: "relations"
   version: "0.1.0"
+  # GDA's folder, which has training_data and testing_data
+  gda: "downloads/gda"
+  # The running text that the bundled vectors and encoder learn from
+  text: "downloads/text"
 
 directories: ["corpus", "training", "metrics", "packages"]
 
 workflows:
   all: [convert, train, evaluate, package]
-  cdr: [cdr-default, cdr-papers, summarise]
+  cdr: [cdr-alone, cdr-distilled, cdr-papers, summarise]
+  biored: [biored-default, summarise]
+  gda: [gda-default, summarise]
+  gda-folds: [gda-cross-validation, summarise]
   wlp: [wlp-default, wlp-papers, summarise]
   wnut: [wnut-default, wnut-papers, summarise]
   mstg: [mstg-default, mstg-papers, summarise]
+  ablations: [ablate-default, ablate-paper, summarise]
+  bundles: [vectors, encoder, cdr-alone, cdr-distilled, bundle-cdr, bundle-wetlab, summarise]
   studies: [data-size, distinct-lines, summarise]
 
 commands:
@@ -52,73 +61,174 @@ commands:
     no_skip: true
 
   # The figures of docs/results.md.
-  - name: cdr-default
-    help: "Score the default document graph on CDR"
+  - name: cdr-alone
+    help: "Score the default model on CDR, with no other labelled data"
     script:
-      - "python -m scripts.experiment cdr-default cdr --config document_graph --with-dev --steps 6000 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment cdr-alone-dev cdr --config document_graph --split dev --steps 400 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment cdr-alone cdr --config document_graph --with-dev --calibrated-by cdr-alone-dev --steps 800 --gpu-id ${vars.gpu_id}"
+    no_skip: true
+
+  - name: cdr-distilled
+    help: "Distil the models of cdr-alone on ChemDisGene, then fine-tune and score on CDR"
+    script:
+      - "python -m scripts.short_texts corpus/short.spacy corpus/short-sample.spacy"
+      - "python -m scripts.distil training/student-dev training/cdr-alone-dev/seed-0/model-last training/cdr-alone-dev/seed-1/model-last training/cdr-alone-dev/seed-2/model-last --steps 1100 --extra corpus/short.spacy --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment cdr-distilled-dev cdr --config document_graph --split dev --steps 330 --start-from training/student-dev/model-last --extra corpus/short-sample.spacy --override training.optimizer.learn_rate=0.001 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.distil training/student training/cdr-alone/seed-0/model-last training/cdr-alone/seed-1/model-last training/cdr-alone/seed-2/model-last --steps 1100 --extra corpus/short.spacy --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment cdr-distilled cdr --config document_graph --with-dev --calibrated-by cdr-distilled-dev --steps 550 --start-from training/student/model-last --extra corpus/short-sample.spacy --override training.optimizer.learn_rate=0.001 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: cdr-papers
     help: "Score the published document graph, and EoG, on CDR"
     script:
-      - "python -m scripts.experiment cdr-paper cdr --config document_graph_paper --with-dev --steps 4000 --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment cdr-eog cdr --config document_graph_paper --with-dev --steps 4000 --override components.doc_relation.model.rgcn_layers=0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment cdr-paper cdr --config document_graph_paper --with-dev --threshold 0.35 --steps 4000 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment cdr-eog cdr --config document_graph_paper --with-dev --threshold 0.35 --steps 4000 --override components.doc_relation.model.rgcn_layers=0 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: wlp-default
     help: "Score the fast model on WLP"
     script:
-      - "python -m scripts.experiment wlp-default wlp --config fast_context_aware --steps 1200 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wlp-default wlp --config fast_context_aware --threshold 0.5 --steps 1200 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: wlp-papers
     help: "Score Context-Aware and GP-GNN on WLP"
     script:
-      - "python -m scripts.experiment wlp-context-aware wlp --config context_aware --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment wlp-gp-gnn wlp --config gp_gnn --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wlp-context-aware wlp --config context_aware --threshold 0.4 --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wlp-gp-gnn wlp --config gp_gnn --threshold 0.4 --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: wnut-default
     help: "Score the fast model on WNUT-2020"
     script:
-      - "python -m scripts.experiment wnut-default wnut --config fast_context_aware --steps 1200 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wnut-default wnut --config fast_context_aware --threshold 0.5 --steps 1200 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: wnut-papers
     help: "Score Context-Aware and GP-GNN on WNUT-2020"
     script:
-      - "python -m scripts.experiment wnut-context-aware wnut --config context_aware --steps 1000 --seed 0 --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment wnut-gp-gnn wnut --config gp_gnn --steps 1000 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wnut-context-aware wnut --config context_aware --threshold 0.4 --steps 1000 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wnut-gp-gnn wnut --config gp_gnn --threshold 0.4 --steps 1000 --seed 0 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: mstg-default
     help: "Score the fast model on WLP-MSTG"
     script:
-      - "python -m scripts.experiment mstg-default mstg --config fast_context_aware --steps 1200 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment mstg-default mstg --config fast_context_aware --threshold 0.5 --steps 1200 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: mstg-papers
     help: "Score Context-Aware and GP-GNN on WLP-MSTG"
     script:
-      - "python -m scripts.experiment mstg-context-aware mstg --config context_aware --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment mstg-gp-gnn mstg --config gp_gnn --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment mstg-context-aware mstg --config context_aware --threshold 0.4 --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment mstg-gp-gnn mstg --config gp_gnn --threshold 0.4 --steps 1500 --seed 0 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: data-size
     help: "Train on 3% to 15% of each wet-lab corpus"
     script:
-      - "python -m scripts.experiment wlp-data wlp --config fast_context_aware --steps 200 --seed 0 --percent 3 --percent 6 --percent 9 --percent 12 --percent 15 --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment wnut-data wnut --config fast_context_aware --steps 200 --seed 0 --percent 3 --percent 6 --percent 9 --percent 12 --percent 15 --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment mstg-data mstg --config fast_context_aware --steps 200 --seed 0 --percent 3 --percent 6 --percent 9 --percent 12 --percent 15 --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment wlp-data wlp --config fast_context_aware --steps 200 --seed 1 --seed 2 --percent 3 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wlp-data wlp --config fast_context_aware --threshold 0.5 --steps 200 --seed 0 --percent 3 --percent 6 --percent 9 --percent 12 --percent 15 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wnut-data wnut --config fast_context_aware --threshold 0.5 --steps 200 --seed 0 --percent 3 --percent 6 --percent 9 --percent 12 --percent 15 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment mstg-data mstg --config fast_context_aware --threshold 0.5 --steps 200 --seed 0 --percent 3 --percent 6 --percent 9 --percent 12 --percent 15 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wlp-data wlp --config fast_context_aware --threshold 0.5 --steps 200 --seed 1 --seed 2 --percent 3 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: distinct-lines
     help: "Train on one copy of each repeated line"
     script:
-      - "python -m scripts.experiment wlp-distinct wlp --config fast_context_aware --steps 1200 --seed 0 --distinct-lines --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment wnut-distinct wnut --config fast_context_aware --steps 1200 --seed 0 --distinct-lines --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment mstg-distinct mstg --config fast_context_aware --steps 1200 --seed 0 --distinct-lines --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wlp-distinct wlp --config fast_context_aware --threshold 0.5 --steps 1200 --seed 0 --distinct-lines --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment wnut-distinct wnut --config fast_context_aware --threshold 0.5 --steps 1200 --seed 0 --distinct-lines --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment mstg-distinct mstg --config fast_context_aware --threshold 0.5 --steps 1200 --seed 0 --distinct-lines --gpu-id ${vars.gpu_id}"
+    no_skip: true
+
+  - name: biored-default
+    help: "Score the default model on BioRED"
+    script:
+      - "python -m scripts.experiment biored biored --config biored --steps 450 --gpu-id ${vars.gpu_id}"
+    no_skip: true
+
+  - name: gda-default
+    help: "Score the default model on the whole of GDA"
+    script:
+      - "python -m scripts.experiment gda '${vars.gda}' --config gda --steps 12000 --gpu-id ${vars.gpu_id}"
+    no_skip: true
+
+  - name: gda-cross-validation
+    help: "Cross-validate on GDA's 1,000 test abstracts"
+    script:
+      - "python -m scripts.experiment gda-folds gda-fold-0 --config gda --steps 400 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment gda-folds gda-fold-1 --config gda --steps 400 --seed 1 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment gda-folds gda-fold-2 --config gda --steps 400 --seed 2 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment gda-folds gda-fold-3 --config gda --steps 400 --seed 3 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment gda-folds gda-fold-4 --config gda --steps 400 --seed 4 --gpu-id ${vars.gpu_id}"
+    no_skip: true
+
+  - name: evidence
+    help: "Score the evidence sentences on Re-DocRED"
+    script:
+      - "python -m scripts.experiment redocred redocred --config document_graph --steps 350 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override training.batcher.size=4 --override 'components.doc_relation.segmentation=\"lines\"' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.evidence training/redocred/seed-0/model-last"
+    no_skip: true
+
+  - name: ablate-default
+    help: "Take each addition out of the default model, on CDR dev"
+    script:
+      - "python -m scripts.experiment ablate-adversarial cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment ablate-statements cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override 'components.doc_relation.model.statements=false' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment ablate-salience cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override 'components.doc_relation.model.salience=false' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment ablate-rivals cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override 'components.doc_relation.model.rival_layers=0' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment ablate-mention-dropout cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override 'components.doc_relation.model.encoder.mention_dropout=0' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.pretrain '${vars.text}/ade-v2.txt.gz' -o training/untrained.safetensors --steps 0"
+      - "python -m scripts.experiment ablate-pretraining cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override 'components.doc_relation.model.encoder.weights=\"training/untrained.safetensors\"' --gpu-id ${vars.gpu_id}"
+    no_skip: true
+
+  - name: ablate-paper
+    help: "Run the ablations of the published document graph, on CDR dev"
+    script:
+      - "python -m scripts.experiment paper-all cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-no-MM cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.edge_types=[\"ME\",\"MS\",\"ES\",\"SS\"]' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-no-ME cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.edge_types=[\"MM\",\"MS\",\"ES\",\"SS\"]' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-no-MS cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.edge_types=[\"MM\",\"ME\",\"ES\",\"SS\"]' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-no-ES cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.edge_types=[\"MM\",\"ME\",\"MS\",\"SS\"]' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-no-SS cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.edge_types=[\"MM\",\"ME\",\"MS\",\"ES\"]' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-rgcn-0 cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.rgcn_layers=0' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-rgcn-1 cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.rgcn_layers=1' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-rgcn-3 cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.rgcn_layers=3' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-walk-1 cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.walk_steps=1' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-walk-2 cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.walk_steps=2' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-walk-3 cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.walk_steps=3' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-complete cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.complete=true' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-no-vectors cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.encoder.vectors=null' --override 'components.doc_relation.model.encoder.spelling_width=128' --gpu-id ${vars.gpu_id}"
+    no_skip: true
+
+  # These replace the files in spacy_docrel/data.
+  - name: vectors
+    help: "Train the bundled word vectors"
+    script:
+      - "python -m spacy_docrel vectors '${vars.text}' -o spacy_docrel/data/biomedical.npz"
+    no_skip: true
+
+  - name: encoder
+    help: "Pretrain the bundled encoder"
+    script:
+      - "python -m scripts.pretrain -o spacy_docrel/data/encoder.safetensors '${vars.text}/ade-v2.txt.gz' '${vars.text}/alzheimer-pubmed.txt.gz' '${vars.text}/bannach-brown.txt.gz' '${vars.text}/chemdisgene.txt.gz' '${vars.text}/cohen-drug-reviews.txt.gz' '${vars.text}/drug-combo.txt.gz' '${vars.text}/gene-review-pubs.txt.gz' '${vars.text}/ner-corpora.txt.gz' '${vars.text}/ohsumed.txt.gz'"
+    no_skip: true
+
+  - name: bundle-cdr
+    help: "Train the NER of the bundled cdr pipeline, put it together and score it"
+    script:
+      - "python -m scripts.bundle cdr training/cdr-distilled/seed-0/model-last --steps 1000 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.robustness cdr-alone cdr"
+      - "python -m scripts.robustness cdr-distilled cdr"
+      - "python -m scripts.statements cdr"
+    no_skip: true
+
+  - name: bundle-wetlab
+    help: "Train the bundled wetlab pipeline and score it"
+    script:
+      - "python -m scripts.experiment wetlab mstg --config fast_context_aware --steps 1200 --seed 0 --without-copies --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.bundle wetlab training/wetlab/seed-0/model-last --steps 700 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.robustness wetlab wetlab"
     no_skip: true
 
   - name: summarise

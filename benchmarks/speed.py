@@ -9,13 +9,17 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Annotated
 
+import spacy
 import torch
+import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed, load_config, load_model_from_config, minibatch
 
+from scripts.command import run
 from scripts.corpora import ROOT, find_corpus
 from spacy_docrel import write
 from spacy_docrel.evaluation import with_gold_entities
@@ -37,13 +41,15 @@ def docs_per_second(work: Callable[[], object], n_docs: int) -> str:
 def time_training(nlp: Language, docs: Sequence[Doc]) -> str:
     examples = [Example(nlp.make_doc(doc.text), doc) for doc in docs]
     optimizer = nlp.initialize(lambda: examples)
+    # The first update sets up kernels and the optimizer's state.
+    nlp.update(examples[-2:], sgd=optimizer)
     batches = minibatch(examples[:_TRAINING_DOCS], nlp.config["training"]["batcher"]["size"])
     return docs_per_second(
         lambda: [nlp.update(batch, sgd=optimizer) for batch in batches], _TRAINING_DOCS
     )
 
 
-def time_prediction(nlp: Language, docs: Sequence[Doc]) -> list[str]:
+def time_prediction(nlp: Language, docs: Sequence[Doc], gpu_id: int) -> list[str]:
     nlp(docs[0])
     with tempfile.TemporaryDirectory() as folder:
         nlp.to_disk(folder)
@@ -57,6 +63,7 @@ def time_prediction(nlp: Language, docs: Sequence[Doc]) -> list[str]:
             "in.spacy",
             "-o",
             "out.tsv",
+            f"--gpu-id={gpu_id}",
         ]
         return [
             docs_per_second(lambda: [nlp(doc) for doc in docs], len(docs)),
@@ -68,11 +75,15 @@ def time_prediction(nlp: Language, docs: Sequence[Doc]) -> list[str]:
         ]
 
 
-def main(corpora: Sequence[str]) -> None:
-    print(f"Documents a second, on {torch.get_num_threads()} thread(s).\n")
+def main(corpora: Annotated[list[str] | None, typer.Argument()] = None, gpu_id: int = -1) -> None:
+    device = f"{torch.get_num_threads()} thread(s)"
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
+        device = torch.cuda.get_device_name()
+    print(f"Documents a second, on {device}.\n")
     print("| Corpus | Config | Training | `nlp(doc)` | `nlp.pipe` | `docrel extract` |")
     print("| --- " * 6 + "|")
-    for name in corpora:
+    for name in corpora or CONFIGS:
         corpus = find_corpus(name)
         training, test = corpus.read("train"), with_gold_entities(corpus.read("test"))
         for config in CONFIGS[name]:
@@ -80,9 +91,9 @@ def main(corpora: Sequence[str]) -> None:
             nlp = load_model_from_config(
                 load_config(ROOT / "configs" / f"{config}.cfg"), auto_fill=True
             )
-            speeds = [time_training(nlp, training), *time_prediction(nlp, test)]
+            speeds = [time_training(nlp, training), *time_prediction(nlp, test, gpu_id)]
             print(f"| {name} | `{config}` | {' | '.join(speeds)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(CONFIGS))
+    run(main)

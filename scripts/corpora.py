@@ -1,6 +1,6 @@
 """The corpora that the project knows, and how to find the splits of the user's own."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,8 @@ from spacy.tokens import Doc
 
 from spacy_docrel import DocRelError, read
 from spacy_docrel.cli.common import print_report, progress
-from spacy_docrel.formats import Report
+from spacy_docrel.formats import Report, gda
+from spacy_docrel.storage import load_links, store_links
 
 from .sources import Source, fetch
 
@@ -34,21 +35,58 @@ MESH_TREE = Source(
 )
 
 
+_CDR_ENTITIES = f"{_RAW}/cryptoradon/biomedRelExt/3f113ff1aefd03b7ecf053a6bc33cc6a75532f20/CDR_Data"
+_BIORED = f"{_RAW}/yookontian/RE_on_BioRED/2b9a518e9ce72003beb3a2e755169d425ecdeaf5/data/BioRED"
+
+TASK_ENTITIES = [
+    Source(
+        f"cdr/TestSet.{tool}.PubTator.txt", f"{_CDR_ENTITIES}/TestSet.{tool}.PubTator.txt", sha256
+    )
+    for tool, sha256 in (
+        ("DNorm", "6f9564880e3d6f0353157f626046bb37f8e414e0f749085e06dac3b44cfe102b"),
+        ("tmChem", "dee85c0aac68f88a7f8c061afe9c2ca6c6539c674e1341c3a160dfb2a35d6bdd"),
+    )
+]
+
+
 @dataclass(frozen=True)
 class Corpus:
     train: Sequence[Source | Path]
     dev: Sequence[Source | Path]
     test: Sequence[Source | Path]
     overrides: dict[str, Any] = field(default_factory=dict)
+    config: str = "auto"
+    # Where splits share files: the last digits of the positions of a split's documents.
+    digits: Mapping[str, Collection[int]] = field(default_factory=dict)
+    # The relation labels to keep, and their new names. Without any, all are kept.
+    labels: Mapping[str, str] = field(default_factory=dict)
 
     def read(self, split: str) -> list[Doc]:
-        nlp, report = spacy.blank("en"), Report()
-        paths = [fetch(part) if isinstance(part, Source) else part for part in getattr(self, split)]
-        docs = list(
-            progress((doc for path in paths for doc in read(path, nlp, report=report)), "documents")
-        )
-        print_report(report)
+        docs = read_sources(getattr(self, split))
+        docs = [doc for n, doc in enumerate(docs) if n % 10 in self.digits.get(split, range(10))]
+        for doc in docs if self.labels else ():
+            kept = (link for link in load_links(doc) or () if link.label in self.labels)
+            store_links(doc, [link._replace(label=self.labels[link.label]) for link in kept])
         return docs
+
+
+def read_sources(sources: Sequence[Source | Path]) -> list[Doc]:
+    nlp, report = spacy.blank("en"), Report()
+    paths = [fetch(part) if isinstance(part, Source) else part for part in sources]
+    docs = list(
+        progress((doc for path in paths for doc in read(path, nlp, report=report)), "documents")
+    )
+    print_report(report)
+    return docs
+
+
+def _one_file(source: Source, dev: Collection[int], test: Collection[int], **rest: Any) -> Corpus:
+    digits = {"train": {*range(10)} - {*dev, *test}, "dev": dev, "test": test}
+    return Corpus([source], [source], [source], digits=digits, **rest)
+
+
+def _biored(split: str, sha256: str) -> Source:
+    return Source(f"biored/{split}.PubTator", f"{_BIORED}/{split}.PubTator", sha256)
 
 
 def _cdr(split: str, sha256: str) -> Source:
@@ -62,12 +100,44 @@ def _brat(path: str, sha256: str) -> Source:
     return Source(path, f"{_ZIP}/{archive}", sha256, parent + split)
 
 
+_DISTANT = Source(
+    "distant/chemdisgene.pubtator",
+    "",
+    "6c5998eef3b36956abc57312eca4649be32cd9c8669e5019b4fa7cf7dd637c4c",
+)
+_GDA_TEST = Source(
+    "gda/test.pubtator", "", "f577384c842f5cffb910860034421dab3c175d8a9b5b2dcb03dcbc7c1b48fe52"
+)
+_REDOCRED = Source(
+    "samples/redocred-dev.json",
+    "",
+    "051ee1d057204a5d08ef5502beacdadf191245b5eaf0e29ec2c607cf002c016f",
+)
+_FOLDS = [(0, 1), (2, 3), (4, 5), (6, 7), (8, 9)]
+
 PUBLIC = {
     "cdr": Corpus(
         [_cdr("Training", "7afcec134e3d4871e74b0398d92850d3c9ac94c0bdc780003f2d60184c012bd8")],
         [_cdr("Development", "9e18d8e700168887a7919e62f67ac2ce2357e3f409a48ee992906abdd80fe3e5")],
         [_cdr("Test", "a3c48d5f35bdfce20c2371778abedc9fd24d1da092207072e5181ad53c8d0e2f")],
     ),
+    "biored": Corpus(
+        [_biored("Train", "472cf3a38aa1732c08918e561a86a28d331b80ecddc7f77b3de02cc705181b81")],
+        [_biored("Dev", "504f8c8be806606d519b6c360f3164ff89dbfa5610f603bafe662ab2605bca76")],
+        [_biored("Test", "91d478f1e67d310f49d7797e3ea731c97ac1d8f6275245fde5b9dd12c4551c16")],
+        config="biored",
+    ),
+    "distant": _one_file(
+        _DISTANT,
+        dev=[8],
+        test=[9],
+        labels={"chem_disease:marker/mechanism": "CID", "chem_disease:therapeutic": "treats"},
+    ),
+    "redocred": _one_file(_REDOCRED, dev=[7], test=[8, 9]),
+    **{
+        f"gda-fold-{number}": _one_file(_GDA_TEST, dev=_FOLDS[number - 1], test=fold)
+        for number, fold in enumerate(_FOLDS)
+    },
     "wlp": Corpus(
         [_brat("wlp/train", "a228b7382a31d4d2a807f11c91bb55d5c1d449771304469b47aae0545bc30293")],
         [_brat("wlp/dev", "8e986eb7985d2f025e2792bf4a0485f0c22daf1506c1c5fceb0ff53df4e5bb28")],
@@ -113,6 +183,10 @@ def find_corpus(name: str) -> Corpus:
         raise DocRelError(
             f"The corpus {name!r} is neither a folder nor one of: demo, {', '.join(PUBLIC)}."
         )
+    if (folder / "training_data" / gda.ABSTRACTS).is_file():
+        # GDA has no dev set. It is usual to hold out a fifth of its training set.
+        train, test = [folder / "training_data"], [folder / "testing_data"]
+        return Corpus(train, train, test, config="gda", digits={"train": range(8), "dev": (8, 9)})
     train, dev, test = (_split_of(folder, split) for split in SPLITS)
     overrides = {"training.max_steps": 300, "training.eval_frequency": 50} if name == "demo" else {}
     return Corpus(train, dev, test, overrides)

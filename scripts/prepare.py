@@ -50,6 +50,7 @@ def main(corpus: str, output: Path, config: str = "auto") -> None:
     splits = {split: found.read(split) for split in SPLITS}
     for split, docs in splits.items():
         write(docs, output / f"{split}.spacy")
+    config = found.config if config == "auto" else config
     write_config(config, splits["train"], found.overrides, output / "config.cfg")
 
 

@@ -26,7 +26,7 @@ class Source:
     """A file, or, with `folder`, the brat files under that folder of a repository's zip archive."""
 
     path: str  # under DOCREL_DATA or the downloads
-    url: str
+    url: str  # empty for a converted file, which only DOCREL_DATA can have
     sha256: str
     folder: str | None = None
 
@@ -40,10 +40,14 @@ def fetch(source: Source, downloads: Path = DOWNLOADS) -> Path:
             raise DocRelError(
                 f"DOCREL_DATA has no {source.path}. Add it, or unset DOCREL_DATA to download it."
             )
-        _verify(
-            path, source, f"{path} differs from the published data. Restore it from {source.url}"
-        )
+        origin = source.url or "its source"
+        _verify(path, source, f"{path} differs from the published data. Restore it from {origin}")
         return path
+    if not source.url:
+        raise DocRelError(
+            f"{source.path} cannot be downloaded. Make it as docs/training.md says, put it in a "
+            "folder, and name that in DOCREL_DATA."
+        )
     path = downloads / source.path
     if path.exists():
         _verify(

@@ -1,6 +1,7 @@
 """The parts of a corpus that the studies train or score on."""
 
 import random
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from spacy.tokens import Doc
@@ -8,6 +9,10 @@ from spacy.tokens import Doc
 from spacy_docrel import get_relations, set_relations
 from spacy_docrel.mentions import MENTIONS_KEY
 from spacy_docrel.sentences import find_sentences
+from spacy_docrel.words import word_keys
+
+_PHRASE_WORDS = 5
+_COPIED_SHARE = 0.7
 
 
 def sample(docs: Sequence[Doc], percent: int, seed: int) -> list[Doc]:
@@ -46,6 +51,26 @@ def unseen(test: Sequence[Doc], train: Sequence[Doc]) -> list[Doc]:
     """Leave out documents that repeat a training one apart from case, spacing and punctuation."""
     seen = set(map(_letters, train))
     return [doc for doc in test if _letters(doc) not in seen]
+
+
+def without_copies(train: Sequence[Doc], test: Sequence[Doc]) -> list[Doc]:
+    """Leave out training documents that have most of the text of any one test document."""
+    phrases = [_phrases(doc) for doc in test]
+    owners = defaultdict(list)
+    for number, own in enumerate(phrases):
+        for phrase in own:
+            owners[phrase].append(number)
+
+    def is_copy(doc: Doc) -> bool:
+        shared = Counter(number for phrase in _phrases(doc) for number in owners.get(phrase, ()))
+        return any(count > _COPIED_SHARE * len(phrases[number]) for number, count in shared.items())
+
+    return [doc for doc in unseen(train, test) if not is_copy(doc)]
+
+
+def _phrases(doc: Doc) -> set[tuple[str, ...]]:
+    words = [word for word in word_keys(doc.text) if word.isalnum()]
+    return set(zip(*(words[start:] for start in range(_PHRASE_WORDS)), strict=False))
 
 
 def _letters(doc: Doc) -> str:

@@ -1,8 +1,9 @@
 """Joining instances into one batch of index tensors."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,10 +11,18 @@ from thinc.api import get_torch_default_device
 
 from .instances import Instance
 from .nn.layout import Layout
+from .schema import Schema
 from .words import word_key
 
 # On a CPU, larger batches only fall out of the cache.
 _WORDS_PER_BATCH = {"cpu": 4_000, "cuda": 100_000}
+
+
+class Output(NamedTuple):
+    """What a model makes of a batch."""
+
+    logits: np.ndarray  # (n_pairs, n_labels)
+    evidence: np.ndarray | None  # (n_pairs, 2) mentions, numbered through the batch
 
 
 @dataclass
@@ -21,6 +30,12 @@ class Batch:
     instances: Sequence[Instance]
     n_entity_types: int
     n_labels: int
+    # Left by an encoder's backward pass, to be added to its input if the batch is run again.
+    nudges: list[torch.Tensor] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, instances: Sequence[Instance], schema: Schema) -> "Batch":
+        return cls(instances, len(schema.entity_types), len(schema.labels))
 
     @cached_property
     def vocabulary(self) -> tuple[list[str], np.ndarray]:

@@ -6,19 +6,31 @@ from itertools import product
 import numpy as np
 
 from .errors import DocRelError
+from .passages import Passage
 
 MAX_PAIRS = 2_000_000
 
 
 def find_candidates(
-    types: np.ndarray, sentences: Sequence[Sequence[int]], reach: np.ndarray
+    types: np.ndarray,
+    mention_entity: np.ndarray,
+    mention_sentence: np.ndarray,
+    passages: Sequence[Passage],
+    reach: np.ndarray,
 ) -> np.ndarray:
-    """Return the sorted `(n_pairs, 2)` entities whose types can be related at their distance."""
-    pairs, offsets = nearby_pairs(sentences, int(reach.max(initial=0)))
-    before, after = reach[types[pairs[:, 0]], types[pairs[:, 1]]].T
-    pairs = pairs[(-before <= offsets) & (offsets <= after)]
-    codes = np.unique(pairs[:, 0] * len(types) + pairs[:, 1])
-    return np.stack(np.divmod(codes, max(len(types), 1)), axis=1)
+    """Return the sorted `(n_pairs, 2)` entities that share a passage, and whose types can be
+    related at their distance."""
+    n_entities = max(len(types), 1)
+    sentence, entity = np.divmod(
+        np.unique(mention_sentence * n_entities + mention_entity), n_entities
+    )
+    codes = []
+    for passage in passages:
+        inside = slice(*np.searchsorted(sentence, [passage.first, passage.end]))
+        pairs, offsets = _pairs_within(sentence[inside], entity[inside], reach.max(initial=0))
+        before, after = reach[types[pairs[:, 0]], types[pairs[:, 1]]].T
+        codes.append(pairs[(-before <= offsets) & (offsets <= after)] @ [n_entities, 1])
+    return np.stack(np.divmod(np.unique(np.concatenate(codes)), n_entities), axis=1)
 
 
 def nearby_pairs(
@@ -30,6 +42,12 @@ def nearby_pairs(
         {(sentence, entity) for entity, own in enumerate(sentences) for sentence in own}
     )
     sentence, entity = np.array(places, dtype=np.int64).reshape(-1, 2).T
+    return _pairs_within(sentence, entity, max_distance)
+
+
+def _pairs_within(
+    sentence: np.ndarray, entity: np.ndarray, max_distance: int
+) -> tuple[np.ndarray, np.ndarray]:
     first = np.searchsorted(sentence, sentence - max_distance, side="left")
     counts = np.searchsorted(sentence, sentence + max_distance, side="right") - first
     if counts.sum() > MAX_PAIRS:
@@ -37,7 +55,7 @@ def nearby_pairs(
             f"A document has {counts.sum():,} pairs of mentions to compare, and the limit is "
             f"{MAX_PAIRS:,}. Split it, or train with a lower `max_distance`."
         )
-    head = np.repeat(np.arange(len(places)), counts)
+    head = np.repeat(np.arange(len(entity)), counts)
     tail = np.arange(counts.sum()) + np.repeat(first - (counts.cumsum() - counts), counts)
     distinct = entity[head] != entity[tail]
     head, tail = head[distinct], tail[distinct]

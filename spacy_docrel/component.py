@@ -12,21 +12,28 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.util import load_model, registry
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from .annotation import Link
-from .batching import Batch, group_by_size
+from .architectures.relabel import relabel
+from .architectures.shim import shim_of
+from .batching import Batch
+from .calibration import Calibration, fit_calibration
 from .decoding import Scored, best_links, links_above
 from .errors import DocRelError, DocRelWarning
-from .instances import Instance, Reading, related_entities
-from .loss import relation_loss, sigmoid
+from .formats import read
+from .instances import Instance, Reading
+from .loss import mean_loss
 from .mentions import has_mentions
+from .prediction import score_pairs
 from .relations import has_relations
 from .schema import Schema, learn_schema
 from .storage import store_links
+from .targets import check_labels, pair_targets, related_pairs
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 
 
 class DocRelation(TrainablePipe):
@@ -39,23 +46,38 @@ class DocRelation(TrainablePipe):
         name: str,
         *,
         reading: Reading,
-        threshold: float,
+        threshold: float | None,
+        exclusive: bool,
         max_distance: int | None,
         use_gold_ents: bool,
+        soft_targets: bool,
         scorer: Callable[..., dict[str, Any]] | None,
     ) -> None:
         self.vocab = vocab
         self.model = model
         self.name = name
         self.reading = reading
-        self.threshold = threshold
+        self._threshold = threshold
+        self.exclusive = exclusive
         self.max_distance = max_distance
         self.use_gold_ents = use_gold_ents
+        self.soft_targets = soft_targets
         self.scorer = scorer
         # Only what is learned: a setting kept here would override `spacy.load(config=...)`.
-        self.cfg: dict[str, Any] = {"version": _FORMAT_VERSION, "schema": {}}
-        self.schema = Schema()
+        self.cfg: dict[str, Any] = {}
+        self._keep(Schema(), Calibration())
+        self._dev: list[Doc] = []
+        self._has_changed = False
         self._has_met_entities = False
+
+    @property
+    def threshold(self) -> float:
+        """The lowest score to keep: the setting, or else the one that training chose."""
+        return self.calibration.threshold if self._threshold is None else self._threshold
+
+    @threshold.setter
+    def threshold(self, value: float | None) -> None:
+        self._threshold = value
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -80,16 +102,36 @@ class DocRelation(TrainablePipe):
         instances, given = [], []
         for example in examples:
             instance = self._instance(example.predicted)
-            related = related_entities(instance.groups, self.reading.gold(example.reference))
-            pairs = np.array([(head, tail) for head, _, tail in related], np.int64).reshape(-1, 2)
-            given.append(np.unique(pairs, axis=0))
-            instances.append(
-                replace(instance, pairs=np.unique([*instance.pairs, *pairs], axis=0).reshape(-1, 2))
-            )
+            given.append(pairs := related_pairs(instance, self.reading.gold(example.reference)))
+            candidates = np.unique(np.concatenate([instance.pairs, pairs]), axis=0)
+            instances.append(replace(instance, pairs=candidates))
         return [
-            best_links(scored, pairs, self.labels, self.reading.symmetric)
+            best_links(scored, pairs, self.labels)
             for scored, pairs in zip(self._score_pairs(instances), given, strict=True)
         ]
+
+    def calibrate(self, docs: Iterable[Doc]) -> None:
+        """Fit the scores and the threshold to annotated Docs that training did not see."""
+        instances = [self._instance(doc) for doc in docs if has_relations(doc)]
+        if not instances:
+            raise DocRelError("Calibration needs documents whose relations are annotated.")
+        results = self._score_pairs(instances, raw=True)
+        calibration = fit_calibration(
+            np.concatenate([scored.scores for scored in results]),
+            np.concatenate(
+                [pair_targets(i, self.reading.gold(i.doc), self.labels) for i in instances]
+            ),
+            ~np.concatenate([scored.is_repeat for scored in results]),
+            exclusive=self.exclusive,
+        )
+        self._keep(self.schema, calibration)
+        self._has_changed = False
+
+    def adopt(self, other: "DocRelation", architecture: dict[str, Any]) -> None:
+        """Take over a trained model. Its config is saved with it, as the pipeline's lacks it."""
+        self.model = other.model
+        self.cfg["architecture"] = architecture
+        self._keep(other.schema, other.calibration)
 
     def update(
         self,
@@ -103,13 +145,15 @@ class DocRelation(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "DocRelation.update")
-        batch = self._batch([self._training_instance(example) for example in examples])
+        batch = Batch.of([self._training_instance(example) for example in examples], self.schema)
         if not any(instance.words for instance in batch.instances):
             return losses
         set_dropout_rate(self.model, drop)
-        output, backprop = self.model.begin_update(batch)
-        loss, d_logits = self.get_loss(examples, (batch, output.logits))
-        backprop(d_logits)
+        targets = np.concatenate([*map(self._targets, examples, batch.instances)])
+        loss = self._backpropagate(batch, targets)
+        if batch.nudges:
+            self._backpropagate(batch, targets)
+        self._has_changed = True
         if sgd:
             self.finish_update(sgd)
         losses[self.name] += loss
@@ -120,14 +164,8 @@ class DocRelation(TrainablePipe):
     ) -> tuple[float, np.ndarray]:
         """Return the loss per document, and its gradient."""
         batch, logits = scores
-        pairs = zip(examples, batch.instances, strict=True)
-        targets = np.concatenate([self._targets(example, instance) for example, instance in pairs])
-        loss, gradient = relation_loss(logits, targets)
-        if not np.isfinite(loss):
-            raise DocRelError(
-                f"The loss of {self.name!r} is not a number. Lower the learning rate."
-            )
-        return loss / len(batch.instances), gradient / len(batch.instances)
+        targets = np.concatenate([*map(self._targets, examples, batch.instances)])
+        return mean_loss(logits, targets, len(batch.instances))
 
     def initialize(
         self,
@@ -135,25 +173,49 @@ class DocRelation(TrainablePipe):
         *,
         nlp: Language | None = None,
         labels: dict[str, Any] | None = None,
+        dev: str | None = None,
+        start_from: str | None = None,
+        calibration: dict[str, Any] | None = None,
     ) -> None:
-        """Build the model. `labels` takes a schema from `spacy init labels`."""
+        """Build the model, or fit a pretrained one to the labels of the examples.
+
+        `labels` takes a schema from `spacy init labels`. `dev` is a file to calibrate on whenever
+        training is evaluated, `start_from` a pipeline whose weights to start from, and
+        `calibration` the result of an earlier run, for one that has no data to spare.
+        """
         validate_get_examples(get_examples, "DocRelation.initialize")
-        self.schema = Schema(**labels) if labels else self._learn_schema(get_examples())
-        self.cfg["schema"] = self.label_data
+        is_bundled = "architecture" in self.cfg
+        if start_from is not None:
+            self._copy_weights(start_from)
+        elif is_bundled and not any(has_relations(e.reference) for e in get_examples()):
+            return  # It is other components that are being initialized.
+        old_schema = self.schema
+        schema = Schema(**labels) if labels else self._learn_schema(get_examples())
+        self._keep(schema, Calibration(**calibration or {}))
+        self._dev = list(read(dev, nlp or Language(self.vocab))) if dev else []
+        if is_bundled or start_from is not None:
+            relabel(self.model, old_schema, schema)
+            return
         sample = islice((example for example in get_examples() if len(example.reference)), 2)
-        self.model.initialize(
-            X=self._batch([self._instance(e.predicted, e.reference) for e in sample])
-        )
+        instances = [self._instance(example.predicted, example.reference) for example in sample]
+        self.model.initialize(X=Batch.of(instances, schema))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        examples = list(examples)
+        # Only here do the averaged weights stand in the model. The examples may be a test set,
+        # so they are never what is calibrated on.
+        if recalibrates := self._has_changed and bool(self._dev):
+            self.calibrate(self._dev)
         if self.scorer is None:
             return {}
-        examples = list(examples)
-        if self.use_gold_ents:
+        instances = []
+        for predicted, reference in ((e.predicted, e.reference) for e in examples):
             # spaCy's corpus gives the predicted Docs no entities, and nothing upstream found any.
-            bare = [e for e in examples if not has_mentions(e.predicted, self.reading.spans_key)]
-            instances = [self._instance(example.predicted, example.reference) for example in bare]
-            self.set_annotations([example.predicted for example in bare], self._predict(instances))
+            if self.use_gold_ents and not has_mentions(predicted, self.reading.spans_key):
+                instances.append(self._instance(predicted, reference))
+            elif recalibrates:
+                instances.append(self._instance(predicted))
+        self.set_annotations([instance.doc for instance in instances], self._predict(instances))
         return self.scorer(examples, reading=self.reading, **kwargs)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "DocRelation":
@@ -169,9 +231,37 @@ class DocRelation(TrainablePipe):
             raise DocRelError(
                 f"{self.name!r} was saved by a newer spacy-docrel. Upgrade to load it."
             )
+        if "architecture" in self.cfg:
+            self.model = registry.resolve({"model": self.cfg["architecture"]})["model"]
         load(source, exclude=exclude)
-        self.schema = Schema(**self.cfg["schema"])
+        # Format 1 has no calibration.
+        self._keep(Schema(**self.cfg["schema"]), Calibration(**self.cfg.get("calibration", {})))
         return self
+
+    def _keep(self, schema: Schema, calibration: Calibration) -> None:
+        self.schema, self.calibration = schema, calibration
+        self.cfg |= {
+            "version": _FORMAT_VERSION,
+            "schema": asdict(schema),
+            "calibration": asdict(calibration),
+        }
+
+    def _copy_weights(self, pipeline: str) -> None:
+        try:
+            *_, source = (p for _, p in load_model(pipeline).pipeline if isinstance(p, DocRelation))
+            self.model.from_bytes(source.model.to_bytes())
+        except (OSError, ValueError, KeyError, RuntimeError) as error:
+            raise DocRelError(
+                f"`start_from` needs a pipeline with a doc_relation component whose model has the "
+                f"same settings as this one, and {pipeline} is not one: {error}"
+            ) from error
+        self._keep(source.schema, source.calibration)
+
+    def _backpropagate(self, batch: Batch, targets: np.ndarray) -> float:
+        output, backprop = self.model.begin_update(batch)
+        loss, d_logits = mean_loss(output.logits, targets, len(batch.instances))
+        backprop(d_logits)
+        return loss
 
     def _learn_schema(self, examples: Iterable[Example]) -> Schema:
         annotated = (e.reference for e in examples if has_relations(e.reference))
@@ -191,9 +281,9 @@ class DocRelation(TrainablePipe):
         if not self.labels:
             raise DocRelError(
                 f"The component {self.name!r} is not trained. Train it with `spacy train`, or add "
-                f'a trained one: nlp.add_pipe("doc_relation", source=spacy.load("my_model")).'
+                f'a bundled one: nlp.add_pipe("doc_relation", config={{"pretrained": "cdr"}}).'
             )
-        return self.reading.instance(doc, self.schema, annotated)
+        return self.reading.instance(doc, self.schema, annotated, shim_of(self.model).max_sentences)
 
     def _training_instance(self, example: Example) -> Instance:
         if not self.use_gold_ents and not has_mentions(example.predicted, self.reading.spans_key):
@@ -215,42 +305,19 @@ class DocRelation(TrainablePipe):
         return replace(instance, pairs=instance.pairs[:0])
 
     def _targets(self, example: Example, instance: Instance) -> np.ndarray:
-        related = related_entities(instance.groups, self.reading.gold(example.reference))
-        columns = {label: column for column, label in enumerate(self.labels)}
-        if unknown := sorted({label for _, label, _ in related} - columns.keys()):
-            raise DocRelError(
-                f"The training data has labels that {self.name!r} was not initialized with: "
-                f"{unknown}. Initialize a new component on all of the data."
-            )
-        cells = np.array([(h, t, columns[label]) for h, label, t in related], np.int64).reshape(
-            -1, 3
-        )
-        rows = instance.pair_rows(cells[:, :2])
-        targets = np.zeros((len(instance.pairs), len(columns)), dtype=np.float32)
-        targets[rows[rows >= 0], cells[rows >= 0, 2]] = 1
-        return targets
-
-    def _batch(self, instances: Sequence[Instance]) -> Batch:
-        return Batch(instances, len(self.schema.entity_types), len(self.labels))
+        gold = self.reading.gold(example.reference)
+        check_labels(instance, gold, self.labels)
+        return pair_targets(instance, gold, self.labels, soft=self.soft_targets)
 
     def _predict(self, instances: Sequence[Instance]) -> list[list[Link]]:
         return [
-            links_above(scored, self.threshold, self.labels, self.reading.symmetric)
+            links_above(scored, self.threshold, self.labels, exclusive=self.exclusive)
             for scored in self._score_pairs(instances)
         ]
 
-    def _score_pairs(self, instances: Sequence[Instance]) -> list[Scored]:
-        results = [Scored(i, np.zeros((0, len(self.labels))), i.pairs) for i in instances]
-        for positions in group_by_size(instances):
-            batch = self._batch([instances[position] for position in positions])
-            logits, mentions = self.model.predict(batch)
-            sentences = np.concatenate([i.mention_sentence for i in batch.instances])[mentions]
-            rows = zip(
-                batch.split_pairs(sigmoid(logits)), batch.split_pairs(sentences), strict=True
-            )
-            for position, (scores, evidence) in zip(positions, rows, strict=True):
-                results[position] = Scored(instances[position], scores, evidence)
-        return results
+    def _score_pairs(self, instances: Sequence[Instance], *, raw: bool = False) -> list[Scored]:
+        calibration = Calibration() if raw else self.calibration
+        return score_pairs(self.model, instances, self.schema, self.reading.symmetric, calibration)
 
     def _warn_if_nothing_to_relate(self, instances: Sequence[Instance]) -> None:
         # Once the labels have matched, a document with only other labels is no sign of trouble.

@@ -1,6 +1,6 @@
 """From the scores of candidate pairs to links."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,39 +13,46 @@ from .instances import Instance
 class Scored:
     instance: Instance
     scores: np.ndarray  # (n_pairs, n_labels) probabilities
+    is_repeat: np.ndarray  # (n_pairs, n_labels) the second direction of a symmetric relation
     evidence: np.ndarray  # (n_pairs, 2) sentences of the head and of the tail
 
 
-def links_above(
-    scored: Scored, threshold: float, labels: Sequence[str], symmetric: Collection[str]
-) -> list[Link]:
-    """Return the links that reach the threshold. A symmetric one is given once, in text order."""
-    scores, is_repeat = _merge_directions(scored, labels, symmetric)
-    return _links(scored, scores, labels, *np.nonzero((scores >= threshold) & ~is_repeat))
-
-
-def best_links(
-    scored: Scored, pairs: np.ndarray, labels: Sequence[str], symmetric: Collection[str]
-) -> list[Link]:
-    """Return the likeliest link for each of these candidates, however low its score."""
-    scores, _ = _merge_directions(scored, labels, symmetric)
-    rows = scored.instance.pair_rows(pairs)
-    return _links(scored, scores, labels, rows, scores[rows].argmax(axis=1))
-
-
-def _merge_directions(
-    scored: Scored, labels: Sequence[str], symmetric: Collection[str]
+def merge_directions(
+    instance: Instance, scores: np.ndarray, is_symmetric: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Average both directions of symmetric labels, and mark the second of the two."""
-    pairs = scored.instance.pairs
-    reverse = scored.instance.pair_rows(pairs[:, ::-1])
-    merged = (reverse >= 0)[:, None] & np.array([label in symmetric for label in labels])
-    scores = np.where(merged, (scored.scores + scored.scores[reverse]) / 2, scored.scores)
+    """Average both directions of the labels that are symmetric, and mark the second of the two."""
+    pairs = instance.pairs
+    reverse = instance.pair_rows(pairs[:, ::-1])
+    merged = (reverse >= 0)[:, None] & is_symmetric
+    scores = np.where(merged, (scores + scores[reverse]) / 2, scores)
     return scores, merged & (pairs[:, :1] > pairs[:, 1:])
 
 
+def deciding_scores(scores: np.ndarray, *, exclusive: bool) -> np.ndarray:
+    """Return what the threshold is compared with. Where labels exclude each other, the best
+    one gets the chance that the pair is related at all, and the others are out."""
+    if not exclusive:
+        return scores
+    is_best = np.arange(scores.shape[1]) == scores.argmax(axis=1, keepdims=True)
+    return np.where(is_best, scores.sum(axis=1, keepdims=True), -1)
+
+
+def links_above(
+    scored: Scored, threshold: float, labels: Sequence[str], *, exclusive: bool
+) -> list[Link]:
+    """Return the links that reach the threshold. A symmetric one is given once, in text order."""
+    is_kept = deciding_scores(scored.scores, exclusive=exclusive) >= threshold
+    return _links(scored, labels, *np.nonzero(is_kept & ~scored.is_repeat))
+
+
+def best_links(scored: Scored, pairs: np.ndarray, labels: Sequence[str]) -> list[Link]:
+    """Return the likeliest link for each of these candidates, however low its score."""
+    rows = scored.instance.pair_rows(pairs)
+    return _links(scored, labels, rows, scored.scores[rows].argmax(axis=1))
+
+
 def _links(
-    scored: Scored, scores: np.ndarray, labels: Sequence[str], rows: np.ndarray, columns: np.ndarray
+    scored: Scored, labels: Sequence[str], rows: np.ndarray, columns: np.ndarray
 ) -> list[Link]:
     groups, sentences = scored.instance.groups, scored.instance.sentences
     return [
@@ -60,7 +67,7 @@ def _links(
         for (head, tail), label, score, evidence in zip(
             scored.instance.pairs[rows].tolist(),
             columns.tolist(),
-            scores[rows, columns].tolist(),
+            scored.scores[rows, columns].tolist(),
             scored.evidence[rows].tolist(),
             strict=True,
         )

@@ -18,7 +18,7 @@ def group_mentions(text: str, mentions: Sequence[Mention], grouping: Grouping) -
     if grouping == "mention":
         distinct = {(m.start, m.end, m.label.casefold()): m for m in mentions}
         return [group_of_one(mention) for mention in distinct.values()]
-    names = _names(text, mentions)
+    names = full_names(text, mentions)
     kb_ids = _kb_ids(mentions, names)
     members = defaultdict(list)
     for mention, name, kb_id in zip(mentions, names, kb_ids, strict=True):
@@ -34,7 +34,7 @@ def group_mentions(text: str, mentions: Sequence[Mention], grouping: Grouping) -
     ]
 
 
-def _names(text: str, mentions: Sequence[Mention]) -> list[str]:
+def full_names(text: str, mentions: Sequence[Mention]) -> list[str]:
     """Return each mention's normalised text, with abbreviations spelled out."""
     names = [_normalise(text[mention.start : mention.end]) for mention in mentions]
     long_forms: dict[str, str] = {}

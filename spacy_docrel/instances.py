@@ -12,6 +12,8 @@ from .candidates import find_candidates
 from .entities import Grouping, group_mentions
 from .gold import Gold, Key
 from .mentions import find_mentions
+from .nn.graph import MAX_NODES
+from .passages import Passage, find_passages
 from .schema import Sample, Schema
 from .sentences import Segmentation, Sentences, find_sentences, trim
 from .words import find_words
@@ -32,15 +34,47 @@ class Instance:
     mention_entity: np.ndarray  # (n_mentions,)
     entity_type: np.ndarray  # (n_entities,)
     pairs: np.ndarray  # (n_pairs, 2) head and tail entity, sorted
+    passages: Sequence[Passage]  # the parts to read on their own, if there are several
+    is_excerpt: bool = False
+
+    def excerpt(self, first: int, end: int) -> tuple["Instance", np.ndarray, int]:
+        """Return these sentences, without pairs. Add what their entities and their first
+        mention are in the whole."""
+        start, stop = self._sentence_starts[[first, end]]
+        mentions = slice(*np.searchsorted(self.mention_sentence, [first, end]).tolist())
+        entities, mention_entity = np.unique(self.mention_entity[mentions], return_inverse=True)
+        excerpt = Instance(
+            doc=self.doc,
+            groups=[self.groups[entity] for entity in entities],
+            sentences=Sentences(self.sentences.offsets[first:end]),
+            words=self.words[start:stop],
+            word_starts=self.word_starts[start:stop],
+            sentence_lengths=self.sentence_lengths[first:end],
+            mention_words=self.mention_words[mentions] - start,
+            mention_sentence=self.mention_sentence[mentions] - first,
+            mention_entity=mention_entity,
+            entity_type=self.entity_type[entities],
+            pairs=self.pairs[:0],
+            passages=[Passage(0, end - first)],
+            is_excerpt=True,
+        )
+        return excerpt, entities, mentions.start
 
     def pair_rows(self, pairs: np.ndarray) -> np.ndarray:
         """Return where each pair stands among the candidates, or -1."""
         if not len(self.pairs):
             return np.full(len(pairs), -1)
-        weights = np.array([len(self.groups), 1])
-        candidates, wanted = self.pairs @ weights, pairs @ weights
+        candidates, wanted = self._pair_codes, pairs @ [len(self.groups), 1]
         rows = np.searchsorted(candidates, wanted).clip(max=len(candidates) - 1)
         return np.where(candidates[rows] == wanted, rows, -1)
+
+    @cached_property
+    def _pair_codes(self) -> np.ndarray:
+        return self.pairs @ [len(self.groups), 1]
+
+    @cached_property
+    def _sentence_starts(self) -> np.ndarray:
+        return np.concatenate([[0], self.sentence_lengths.cumsum()])
 
 
 @dataclass(frozen=True)
@@ -76,8 +110,15 @@ class Reading:
             related_entities(gold.groups, gold),
         )
 
-    def instance(self, doc: Doc, schema: Schema, annotated: Doc | None = None) -> Instance:
-        """Read the Doc, with the mentions of `annotated` if that is given."""
+    def instance(
+        self,
+        doc: Doc,
+        schema: Schema,
+        annotated: Doc | None = None,
+        max_sentences: int | None = None,
+    ) -> Instance:
+        """Read the Doc, with the mentions of `annotated` if that is given. With `max_sentences`,
+        a Doc that is longer, or too large for a graph, is cut into passages."""
         annotated = doc if annotated is None else annotated
         text = doc.text
         known = [
@@ -97,12 +138,13 @@ class Reading:
         sentence_starts = np.array([start for start, _ in sentences.offsets], dtype=np.int64)
         words = find_words(text, [*mentions[:, :2].ravel().tolist(), *sentence_starts.tolist()])
         mention_sentence = np.searchsorted(sentence_starts, mentions[:, 0], side="right") - 1
-        entity_sentences: list[list[int]] = [[] for _ in groups]
-        for entity, sentence in zip(
-            mentions[:, 2].tolist(), mention_sentence.tolist(), strict=True
-        ):
-            entity_sentences[entity].append(sentence)
         types = np.array([schema.type_ids[self.entity_type(g.label)] for g in groups], np.int64)
+        n_sentences = len(sentences.offsets)
+        passages = [Passage(0, n_sentences)]
+        if max_sentences and (
+            n_sentences > max_sentences or n_sentences + len(mentions) + len(groups) > MAX_NODES
+        ):
+            passages = find_passages(text, sentences.offsets, mention_sentence, max_sentences)
         return Instance(
             doc=doc,
             groups=groups,
@@ -116,7 +158,8 @@ class Reading:
             mention_sentence=mention_sentence,
             mention_entity=mentions[:, 2],
             entity_type=types,
-            pairs=find_candidates(types, entity_sentences, schema.reach),
+            pairs=find_candidates(types, mentions[:, 2], mention_sentence, passages, schema.reach),
+            passages=passages,
         )
 
     @cached_property

@@ -1,6 +1,7 @@
 """The filtered protocol of the CDR papers, which forgives a disease that is too general."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from .errors import DocRelError
@@ -8,21 +9,27 @@ from .files import DEFAULT_ENCODING, open_text
 from .gold import Fact, Gold
 
 
+def read_tree(path: Path) -> Iterator[tuple[str, str, str]]:
+    """Yield the tree number, the ID and any name on each line."""
+    with open_text(path, DEFAULT_ENCODING) as file:
+        for number, line in enumerate(file, start=1):
+            position, *rest = (column.strip() for column in line.strip().split("\t"))
+            if rest:
+                yield position, rest[0], "".join(rest[1:2])
+            elif position:
+                raise DocRelError(
+                    f"{path}:{number}: a MeSH tree has a tree number and an ID on each line, "
+                    "separated by a tab. Correct this line."
+                )
+
+
 class HypernymFilter:
     """Excuses an unrelated pair whose tail is a MeSH ancestor of a tail related to its head."""
 
     def __init__(self, path: Path) -> None:
         self._positions: dict[object, list[str]] = defaultdict(list)
-        with open_text(path, DEFAULT_ENCODING) as file:
-            for number, line in enumerate(file, start=1):
-                columns = line.strip().split("\t")
-                if len(columns) > 1:
-                    self._positions[columns[1].strip()].append(columns[0].strip())
-                elif line.strip():
-                    raise DocRelError(
-                        f"{path}:{number}: a MeSH tree has a tree number and an ID on each line, "
-                        "separated by a tab. Correct this line."
-                    )
+        for position, kb_id, _ in read_tree(path):
+            self._positions[kb_id].append(position)
 
     def __call__(self, fact: Fact, gold: Gold) -> bool:
         head, _, tail = fact

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from pathlib import Path
 
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from . import bundles
 from .component import DocRelation
 from .errors import DocRelError
 from .mentions import has_mentions
@@ -15,13 +17,15 @@ _ENTITY_ATTRIBUTES = {"doc.ents", "doc.spans", "token.ent_kb_id"}
 
 
 def load_pipeline(name: str, *, threshold: float | None = None) -> Language:
-    """Load a pipeline that has a `doc_relation` component, from a folder or a package."""
+    """Load a pipeline that has a `doc_relation` component: bundled, in a folder or installed."""
+    # A folder of corpus files may well be called "cdr" too.
+    is_bundled = name in bundles.BUNDLED and not Path(name, "meta.json").is_file()
     try:
-        nlp = spacy.load(name)
+        nlp = bundles.load(name) if is_bundled else spacy.load(name)
     except OSError as error:
         raise DocRelError(
             f"{name}: this is neither a pipeline's folder, such as training/model-best, nor an "
-            f"installed pipeline ({error})"
+            f"installed pipeline, nor one of: {', '.join(bundles.BUNDLED)} ({error})"
         ) from error
     component = relation_component(nlp)
     if threshold is not None:

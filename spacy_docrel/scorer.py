@@ -11,6 +11,7 @@ from spacy.scorer import PRFScore
 from spacy.training import Example
 from spacy.util import registry
 
+from .calibration import calibration_error
 from .gold import Fact, Gold
 from .instances import Reading
 from .relations import has_relations
@@ -35,6 +36,8 @@ def score_relations(
     overall = PRFScore()
     per_label: dict[str, PRFScore] = defaultdict(PRFScore)
     intra, inter = PRFScore(), PRFScore()
+    unlabelled = PRFScore()
+    claimed, were_right = [], []
     for example, gold in zip(annotated, golds, strict=True):
         sentences = reading.sentences(example.reference, gold.groups)
         predicted = {
@@ -43,21 +46,28 @@ def score_relations(
             # A relation without IDs makes no claim that a list of IDs could confirm or refute.
             if not by_id or (link.head.linked and link.tail.linked)
         }
+        if excuse:
+            excused = {fact for fact in predicted.keys() - gold.facts if excuse(fact, gold)}
+            predicted = {fact: link for fact, link in predicted.items() if fact not in excused}
+        unlabelled.score_set({fact[::2] for fact in predicted}, {fact[::2] for fact in gold.facts})
         for fact, link in (predicted | gold.facts).items():
             is_gold, is_predicted = fact in gold.facts, fact in predicted
-            if not is_gold and excuse and excuse(fact, gold):
-                continue
+            if is_predicted and (score := predicted[fact].score) is not None:
+                claimed.append(score)
+                were_right.append(is_gold)
             is_inter = sentences.separate(gold.entity(link.head), gold.entity(link.tail))
             for tally in (overall, per_label[link.label], inter if is_inter else intra):
                 tally.tp += is_gold and is_predicted
                 tally.fp += not is_gold
                 tally.fn += not is_predicted
+    tallies = {"rel": overall, "rel_intra": intra, "rel_inter": inter, "rel_pair": unlabelled}
     scores = {
         f"{prefix}_{key}": value
-        for prefix, tally in (("rel", overall), ("rel_intra", intra), ("rel_inter", inter))
+        for prefix, tally in tallies.items()
         for key, value in _summary(tally).items()
     }
     scores["rel_per_type"] = {label: _summary(per_label[label]) for label in sorted(per_label)}
+    scores["rel_calibration_error"] = calibration_error(claimed, were_right)
     scores["rel_matched_by"] = "id" if by_id else "mentions"
     return scores if annotated else dict.fromkeys(scores)
 

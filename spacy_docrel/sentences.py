@@ -51,7 +51,7 @@ def find_sentences(
     elif doc.has_annotation("SENT_START"):
         starts = [sentence.start_char for sentence in doc.sents]
     else:
-        starts = list(_sentence_starts(text))
+        starts = list(sentence_starts(text))
     inside = np.zeros(len(text) + 1, dtype=bool)
     for start, end in unbroken:
         inside[start + 1 : end] = True
@@ -67,7 +67,7 @@ def trim(text: str, start: int, end: int) -> Offsets:
     return start, start + len(piece.strip())
 
 
-def _sentence_starts(text: str) -> Iterator[int]:
+def sentence_starts(text: str) -> Iterator[int]:
     for match in _POSSIBLE_END.finditer(text):
         # "E. coli" and a wrapped line go on in lower case; "p53" and "mRNA" can start a sentence.
         word = _PLAIN_WORD.match(text, match.end())

@@ -38,5 +38,9 @@ def word_key(word: str) -> str:
     return _DIGIT.sub("0", key) if len(key) > 2 and key[0].isdigit() else key
 
 
+def split_words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
 def word_keys(text: str) -> list[str]:
-    return [word_key(word) for word in _WORD.findall(text)]
+    return [word_key(word) for word in split_words(text)]

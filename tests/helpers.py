@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import spacy
 from spacy.tokens import Span
 from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
@@ -27,6 +28,13 @@ SMALL_GRAPH = {
 }
 SMALL_MODELS = {
     "graph": SMALL_GRAPH,
+    "salient": {
+        "@architectures": "spacy_docrel.SalientGraph.v1",
+        "encoder": SMALL_ENCODER,
+        "width": 24,
+        "node_width": 16,
+        "edge_width": 8,
+    },
     "fast": {
         "@architectures": "spacy_docrel.FastContextAware.v1",
         "encoder": SMALL_ENCODER,
@@ -44,6 +52,12 @@ SMALL_MODELS = {
         "width": 32,
     },
 }
+
+
+def pipeline(**config):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("doc_relation", config={"model": SMALL_GRAPH, **config})
+    return nlp
 
 
 def marked(nlp, text, relations=None):

@@ -1,5 +1,6 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 import spacy
@@ -9,16 +10,10 @@ from thinc.api import Adam
 
 from spacy_docrel import DocRelError, DocRelWarning, read
 
-from .helpers import DEMO, SMALL_GRAPH, SMALL_MODELS, examples_of, marked, scores, train, triples
+from .helpers import DEMO, SMALL_MODELS, examples_of, marked, pipeline, scores, train, triples
 
 TRAIN = DEMO / "train.pubtator"
 CASE = "[Isovazid|Chemical] was begun. It rained. Later he developed [jaundice|Disease]."
-
-
-def pipeline(**config):
-    nlp = spacy.blank("en")
-    nlp.add_pipe("doc_relation", config={"model": SMALL_GRAPH, **config})
-    return nlp
 
 
 def loaded(model_dir, **settings):
@@ -33,7 +28,7 @@ def predict(nlp, **options):
 def test_overfits_saves_and_loads(name, tmp_path):
     nlp = train(pipeline(model=SMALL_MODELS[name]), TRAIN, epochs=40)
     # The per-pair models read one sentence at a time.
-    key = "rel_f" if name in ("graph", "fast") else "rel_intra_f"
+    key = "rel_f" if name in ("graph", "salient", "fast") else "rel_intra_f"
     assert nlp.evaluate(examples_of(nlp, TRAIN))[key] > 0.9
     nlp.to_disk(tmp_path)
     from_bytes = pipeline(model=SMALL_MODELS[name]).from_bytes(nlp.to_bytes())
@@ -158,6 +153,34 @@ def test_several_labels_on_a_pair_and_symmetric_labels():
     ]
 
 
+def test_exclusive_labels_share_the_threshold_and_only_the_best_is_kept():
+    nlp = pipeline(exclusive=True, threshold=0.8)
+    labels = ["raises", "raises", "raises", "lowers", "lowers"]
+    train(nlp, [marked(nlp, "[a|P] alters [b|Q]", [(0, label, 1)]) for label in labels], epochs=80)
+    (relation,) = nlp(marked(nlp, "[a|P] alters [b|Q]"))._.relations
+    assert (relation.label, relation.score) == ("raises", pytest.approx(0.6, abs=0.1))
+
+
+@pytest.mark.parametrize(("soft_targets", "expected"), [(True, 0.7), (False, 1.0)])
+def test_soft_targets_teach_the_scores_of_the_training_relations(soft_targets, expected):
+    nlp = pipeline(soft_targets=soft_targets)
+    doc = marked(nlp, CASE, [(0, "CID", 1)])
+    doc._.relations = [replace(doc._.relations[0], score=0.7)]
+    train(nlp, [doc], epochs=60)
+    assert nlp(marked(nlp, CASE))._.relations[0].score == pytest.approx(expected, abs=0.06)
+
+
+def test_adversarial_training_runs_each_batch_again_with_a_higher_loss(monkeypatch):
+    noise = dict.fromkeys(["embedding_dropout", "word_dropout", "mention_dropout"], 0.0)
+    nlp = spacy.blank("en")
+    component = nlp.add_pipe("doc_relation", config={"model": {"encoder": noise}})
+    losses, run = [], component._backpropagate
+    monkeypatch.setattr(component, "_backpropagate", lambda *a: losses.append(run(*a)) or 0)
+    train(nlp, DEMO / "dev.pubtator", epochs=1)
+    plain, nudged = losses
+    assert nudged > plain
+
+
 def test_links_across_steps_in_a_protocol_of_any_length():
     nlp = pipeline(
         model=SMALL_MODELS["fast"], grouping="mention", segmentation="lines", max_distance=3
@@ -234,12 +257,12 @@ def test_a_label_that_is_new_in_training_is_refused(model_dir):
 
 
 def test_a_graph_past_the_limit_is_refused(trained):
-    with pytest.raises(DocRelError, match="at most 300"):
-        trained(marked(trained, f"{CASE} " * 100))
+    with pytest.raises(DocRelError, match="fewer than 500"):
+        trained(marked(trained, "[Isovazid|Chemical] and [jaundice|Disease] and " * 300))
 
 
 def test_a_model_from_a_newer_release_is_refused(trained, tmp_path):
     trained.to_disk(tmp_path)
-    srsly.write_json(tmp_path / "doc_relation" / "cfg", {"version": 2})
+    srsly.write_json(tmp_path / "doc_relation" / "cfg", {"version": 99})
     with pytest.raises(DocRelError, match="Upgrade"):
         spacy.load(tmp_path)

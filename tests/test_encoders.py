@@ -3,13 +3,17 @@
 import numpy as np
 import pytest
 import spacy
+from hypothesis import given
+from hypothesis import strategies as st
 from spacy.tokens import Span
+from spacy.util import load_config, load_model_from_config
 from thinc.api import Adam
 
 from spacy_docrel import DocRelError, DocRelWarning, read
+from spacy_docrel.architectures.transformer import fit_windows
 from spacy_docrel.vectors import load_vectors
 
-from .helpers import DEMO, SMALL_ENCODER, SMALL_GRAPH, examples_of, marked, scores, train
+from .helpers import DEMO, ROOT, SMALL_ENCODER, SMALL_GRAPH, examples_of, marked, scores, train
 
 TOK2VEC = {
     "@architectures": "spacy.HashEmbedCNN.v2",
@@ -134,6 +138,39 @@ def test_words_that_a_transformer_cut_off_are_reported(tiny_bert):
     train(nlp, DEMO / "dev.pubtator", epochs=0)
     with pytest.warns(DocRelWarning, match="strided_spans"):
         nlp(few_docs(nlp)[0])
+
+
+@given(st.lists(st.integers(0, 12), max_size=30))
+def test_windows_cover_every_token_within_the_budget(sizes):
+    windows = list(fit_windows(sizes, 10))
+    assert {token for window in windows for token in range(*window)} == set(range(len(sizes)))
+    assert all(sum(sizes[start:end]) <= 10 or end - start == 1 for start, end in windows)
+
+
+def test_the_transformer_config_learns_and_encodes_every_word_of_a_long_text(tiny_bert, tmp_path):
+    encoder = "components.doc_relation.model.encoder"
+    overrides = {f"{encoder}.name": tiny_bert, f"{encoder}.max_pieces": 128}
+    overrides["components.doc_relation.model.learn_rate_scale"] = 1
+    config = load_config(ROOT / "configs" / "transformer.cfg", overrides=overrides)
+    nlp = load_model_from_config(config, auto_fill=True)
+    train(nlp, few_docs(nlp), epochs=60).to_disk(tmp_path)
+    nlp = spacy.load(tmp_path)
+    assert nlp.evaluate(examples_of(nlp, few_docs(nlp)))["rel_f"] > 0.9
+    # A word without a vector would raise a warning, which the tests take as an error.
+    nlp.get_pipe("doc_relation").threshold = 0.0
+    text = f"[Isovazid|Chemical] {'pneumonoultramicroscopicsilicosis ' * 200} [pain|Disease]."
+    assert len(nlp(marked(nlp, text))._.relations) == 1
+
+
+def test_spacys_ner_learns_through_our_encoder(tmp_path):
+    overrides = {"components.ner.model.tok2vec.encoder.word_dropout": 0.0}
+    config = load_config(ROOT / "configs" / "bundles" / "ner.cfg", overrides=overrides)
+    nlp = load_model_from_config(config, auto_fill=True)
+    docs = [*few_docs(nlp), marked(nlp, ""), marked(nlp, " \n")]
+    train(nlp, docs, epochs=40).to_disk(tmp_path)
+    nlp = spacy.load(tmp_path)
+    assert nlp.evaluate(examples_of(nlp, docs))["ents_f"] > 0.9
+    assert [len(nlp(text).ents) for text in ("", " ")] == [0, 0]
 
 
 def test_the_bundled_vectors_know_biomedical_words():

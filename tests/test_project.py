@@ -7,13 +7,15 @@ import zipfile
 from importlib.metadata import distribution
 
 import pytest
+import safetensors.torch
 import spacy
 from spacy.util import load_config, load_model_from_config
 
-from scripts import prepare, subsets
+from scripts import distil, prepare, pretrain, subsets
+from scripts.corpora import PUBLIC
 from spacy_docrel import DocRelError, read, write
 
-from .helpers import DEMO, ROOT, marked, triples
+from .helpers import DEMO, ROOT, SMALL_GRAPH, marked, pipeline, train, triples
 
 
 def test_run_all_gives_wheels_that_load_by_name(tmp_path):
@@ -37,7 +39,11 @@ def test_run_all_gives_wheels_that_load_by_name(tmp_path):
     assert "Requires-Dist: spacy-docrel" in next(
         site.glob("en_relations-*/METADATA")
     ).read_text().replace("_", "-")
-    assert (site / "spacy_docrel" / "data" / "biomedical.npz").is_file()
+    shipped, kept = (
+        sorted(path.relative_to(root) for path in (root / "spacy_docrel" / "data").rglob("*"))
+        for root in (site, ROOT)
+    )
+    assert shipped == kept
     program = """
 import sys, spacy
 nlp = spacy.load("en_relations")
@@ -98,6 +104,41 @@ def test_only_protocols_are_split_into_lines(text, segmentation, blank, tmp_path
     prepare.write_config("auto", [marked(blank, text, [(0, "on", 1)])], {}, tmp_path / "auto.cfg")
     settings = load_config(tmp_path / "auto.cfg")["components"]["doc_relation"]
     assert settings["segmentation"] == segmentation
+
+
+def test_copies_of_a_test_document_are_left_out_of_training(blank):
+    text = " ".join(f"word{number}" for number in range(40))
+    copies = [text.upper().replace(" ", ", "), f"A new title. {text} And an end.", "Spin."]
+    others = [text[: len(text) // 2], "Something else."]
+    training, test = ([*map(blank, texts)] for texts in (copies + others, [text, "spin"]))
+    assert [doc.text for doc in subsets.without_copies(training, test)] == others
+
+
+def test_five_folds_score_each_document_once_and_never_train_on_it():
+    folds = [PUBLIC[f"gda-fold-{number}"].digits for number in range(5)]
+    assert sorted(digit for fold in folds for digit in fold["test"]) == list(range(10))
+    assert all(sorted(sum(map(list, fold.values()), [])) == list(range(10)) for fold in folds)
+
+
+def test_pretraining_writes_weights_that_the_encoder_starts_from(tmp_path):
+    path = tmp_path / "encoder.safetensors"
+    pretrain.main([DEMO / "train.pubtator"], path, width=16, steps=3)
+    encoder = {"@architectures": "spacy_docrel.PretrainedBiLSTM.v1", "weights": str(path)}
+    nlp = train(pipeline(model=SMALL_GRAPH | {"encoder": encoder}), DEMO / "dev.pubtator", epochs=1)
+    module = nlp.get_pipe("doc_relation").model.layers[0].shims[0].module
+    stored = safetensors.torch.load_file(path)
+    assert module.lexicon.output.weight.equal(stored["lexicon.output.weight"].float())
+
+
+def test_distilled_labels_are_the_teachers_scores_moved_by_the_database(trained, blank):
+    text = "[A|Chemical|a] and [B|Chemical|b] and [C|Chemical|c] in [pain|Disease|p], [X|Gene|x]"
+    reference = marked(blank, text, [(0, "CID", 3), (1, "treats", 3)])
+    teacher = pipeline(threshold=0.0).from_bytes(trained.to_bytes())
+    own = {r.head.id: r.score for r in teacher(marked(teacher, text))._.relations}
+    (doc,) = distil.label_softly([reference, marked(blank, "Nothing.", [])], [teacher, teacher])
+    moved = {r.head.id: r.score for r in doc._.relations}
+    assert moved["a"] > own["a"] and moved.get("b", 0) < own["b"]
+    assert {span.label_ for span in doc.spans["mentions"]} == {"Chemical", "Disease"}
 
 
 def test_repeated_lines_keep_one_copy_of_their_annotation(blank):

@@ -12,6 +12,7 @@ from spacy_docrel import DocRelError
 from spacy_docrel.candidates import find_candidates
 from spacy_docrel.entities import group_mentions
 from spacy_docrel.mentions import find_mentions
+from spacy_docrel.passages import Passage
 from spacy_docrel.schema import Sample, learn_schema
 from spacy_docrel.sentences import find_sentences
 from spacy_docrel.words import find_words, word_keys
@@ -114,12 +115,15 @@ def test_candidates_are_the_pairs_within_reach(entities, limits):
             -before <= end - start <= after for start in sentences[head] for end in sentences[tail]
         )
     ]
-    assert find_candidates(types, sentences, reach).tolist() == expected
+    places = [(entity, sentence) for entity, own in enumerate(sentences) for sentence in own]
+    entity, sentence = np.array(places, int).reshape(-1, 2).T
+    assert find_candidates(types, entity, sentence, [Passage(0, 7)], reach).tolist() == expected
 
 
 def test_too_many_pairs_are_refused_before_they_are_made():
+    zeros = np.zeros(50_000, int)
     with pytest.raises(DocRelError, match="limit"):
-        find_candidates(np.zeros(50_000, int), [[0]] * 50_000, np.zeros((1, 1, 2), int))
+        find_candidates(zeros, np.arange(50_000), zeros, [Passage(0, 1)], np.zeros((1, 1, 2), int))
 
 
 def test_the_schema_learns_how_far_each_type_pair_reaches():

@@ -1,8 +1,11 @@
 """The registered architectures: thinc models around the networks of `nn`."""
 
 from .bilstm import build_bilstm
-from .document_graph import build_document_graph
+from .document_graph import build_document_graph, build_salient_graph
 from .mention_models import build_context_aware, build_fast_context_aware, build_gp_gnn
+from .pretrained_bilstm import build_pretrained_bilstm
+from .token_vectors import build_tok2vec
+from .transformer import build_transformer
 
 __all__ = [
     "build_bilstm",
@@ -10,4 +13,8 @@ __all__ = [
     "build_document_graph",
     "build_fast_context_aware",
     "build_gp_gnn",
+    "build_pretrained_bilstm",
+    "build_salient_graph",
+    "build_tok2vec",
+    "build_transformer",
 ]

@@ -61,7 +61,7 @@ def _initialize(vectors: str | None, model: Model, X: Batch, Y: None = None) -> 
         n_vectors=len(table.words), vector_width=table.width, n_entity_types=X.n_entity_types
     )
     shim.module.vectors[:-1] = torch.tensor(table.directions)
-    model.attrs["rows"] = {word: row for row, word in enumerate(table.words)}
+    model.attrs["rows"] = table.rows
     model.set_dim("nO", shim.module.width, force=True)
 
 

@@ -5,7 +5,10 @@ from thinc.api import Model
 
 from ..errors import DocRelError
 from ..nn.document_graph import DocumentGraph
+from ..nn.graph import MAX_NODES
+from ..nn.pair_context import N_HEADS
 from ..nn.rgcn import Aggregation
+from ..nn.salient_graph import SalientGraph
 from .relation_model import RelationModel, relation_model
 
 EdgeType = Literal["MM", "ME", "MS", "ES", "SS"]
@@ -25,12 +28,12 @@ def build_document_graph(
     normalize: bool = True,
     learn_rate_scale: float = 1.0,
 ) -> RelationModel:
-    if walk_steps < 1:
-        raise DocRelError("`walk_steps` must be at least 1: only the walk joins two entities.")
+    _check_walk(walk_steps)
     return relation_model(
         DocumentGraph,
         encoder,
         learn_rate_scale,
+        max_sentences=MAX_NODES,
         edge_width=edge_width,
         edge_types=edge_types,
         complete=complete,
@@ -41,3 +44,41 @@ def build_document_graph(
         beta=beta,
         normalize=normalize,
     )
+
+
+@registry.architectures("spacy_docrel.SalientGraph.v1")
+def build_salient_graph(
+    encoder: Model,
+    width: int = 128,
+    node_width: int = 64,
+    edge_width: int = 32,
+    rgcn_layers: int = 1,
+    walk_steps: int = 2,
+    statements: bool = True,
+    salience: bool = True,
+    rival_layers: int = 1,
+    max_sentences: int = 40,
+    learn_rate_scale: float = 1.0,
+) -> RelationModel:
+    _check_walk(walk_steps)
+    if width % N_HEADS or max_sentences < 1:
+        raise DocRelError(f"`width` must be a multiple of {N_HEADS}, and `max_sentences` above 0.")
+    return relation_model(
+        SalientGraph,
+        encoder,
+        learn_rate_scale,
+        max_sentences=max_sentences,
+        width=width,
+        node_width=node_width,
+        edge_width=edge_width,
+        rgcn_layers=rgcn_layers,
+        walk_steps=walk_steps,
+        statements=statements,
+        salience=salience,
+        rival_layers=rival_layers,
+    )
+
+
+def _check_walk(walk_steps: int) -> None:
+    if walk_steps < 1:
+        raise DocRelError("`walk_steps` must be at least 1: only the walk joins two entities.")

@@ -2,39 +2,45 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from thinc.api import Model, torch2xp, xp2torch
 from torch import nn
 
-from ..batching import Batch
+from ..batching import Batch, Output
 from ..errors import DocRelError
 from ..nn.layout import TooLargeError
-from . import bilstm
+from . import bilstm, pretrained_bilstm
+from .by_passage import forward_by_passage
 from .shim import ModuleShim, backpropagate, run_module, shim_of
 from .tok2vec import words_from_tokens
 
-
-class Output(NamedTuple):
-    logits: np.ndarray  # (n_pairs, n_labels)
-    evidence: np.ndarray | None  # (n_pairs, 2) mentions, numbered through the batch
+_WORD_ENCODERS = (bilstm.NAME, pretrained_bilstm.NAME)
 
 
 RelationModel = Model[Batch, Output]
 
 
 def relation_model(
-    network: Callable[..., nn.Module], encoder: Model, learn_rate_scale: float, **settings: Any
+    network: Callable[..., nn.Module],
+    encoder: Model,
+    learn_rate_scale: float,
+    *,
+    max_sentences: int | None = None,
+    **settings: Any,
 ) -> RelationModel:
-    """`network` is called with the settings, `word_width`, `n_entity_types` and `n_labels`."""
+    """`network` is called with the settings, `word_width`, `n_entity_types` and `n_labels`.
+    With `max_sentences`, it gets long documents passage by passage."""
     shim = ModuleShim(partial(network, **settings))
     shim.learn_rate_scale = learn_rate_scale
+    # Not among the model's attributes, where the stored value would override the config's.
+    shim.max_sentences = max_sentences
     return Model(
         "relation_model",
         _forward,
         init=_initialize,
-        layers=[encoder if encoder.name == bilstm.NAME else words_from_tokens(encoder)],
+        layers=[encoder if encoder.name in _WORD_ENCODERS else words_from_tokens(encoder)],
         attrs={"dropout_rate": 0.0},
         shims=[shim],
     )
@@ -48,6 +54,12 @@ def _initialize(model: Model, X: Batch, Y: None = None) -> None:
 
 
 def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Output, Callable]:
+    if any(len(instance.passages) > 1 for instance in batch.instances):
+        return forward_by_passage(partial(_forward_whole, model), batch, is_train)
+    return _forward_whole(model, batch, is_train)
+
+
+def _forward_whole(model: Model, batch: Batch, is_train: bool) -> tuple[Output, Callable]:
     encoded, backprop_encoder = model.layers[0](batch, is_train)
     if not len(batch.layout.pairs):
         # A shared encoder still waits for this listener's gradient.

@@ -22,6 +22,7 @@ class ModuleShim(PyTorchShim):
         super().__init__(None, serialize_model=_save, deserialize_model=self._load)
         self._build = build
         self.learn_rate_scale = 1.0
+        self.max_sentences: int | None = None
 
     @property
     def module(self) -> Any:
@@ -30,6 +31,16 @@ class ModuleShim(PyTorchShim):
     def build(self, **sizes: int) -> None:
         self.cfg = sizes
         self._model = self._build(**sizes).to(get_torch_default_device()).eval()
+
+    def clear(self) -> None:
+        self._model = None
+
+    def restore(self, weights: Callable[[str], Tensor]) -> None:
+        """Build the module at its stored sizes, and ask for each of its tensors by name."""
+        # Building draws random weights, which must not disturb the caller's seed.
+        with torch.random.fork_rng(devices=[]):
+            self.build(**self.cfg)
+        self._model.load_state_dict({key: weights(key) for key in self._model.state_dict()})
 
     def run(self, *inputs: Any, dropout: float | None) -> Any:
         """Call the module: to train with this dropout, or to predict if it is None."""
@@ -75,10 +86,7 @@ class ModuleShim(PyTorchShim):
     def _load(self, _: Any, state: bytes, device: torch.device) -> nn.Module | None:
         if not state:
             return None
-        # Building draws random weights, which must not disturb the caller's seed.
-        with torch.random.fork_rng(devices=[]):
-            self.build(**self.cfg)
-        self._model.load_state_dict(safetensors.torch.load(state))
+        self.restore(safetensors.torch.load(state).__getitem__)
         return self._model
 
 
@@ -93,6 +101,10 @@ def shim_of(model: Model) -> ModuleShim:
     shim = model.shims[0]
     assert isinstance(shim, ModuleShim)
     return shim
+
+
+def module_shims(model: Model) -> list[ModuleShim]:
+    return [shim for node in model.walk() for shim in node.shims if isinstance(shim, ModuleShim)]
 
 
 def run_module(model: Model, *inputs: Any, is_train: bool) -> Any:

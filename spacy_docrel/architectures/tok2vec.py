@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
@@ -30,24 +31,31 @@ def _initialize(model: Model, X: Batch, Y: None = None) -> None:
 
 def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
     tok2vec = model.layers[0]
-    # A listener needs the very batch that its upstream saw. Inline transformers fail on empty Docs.
+    # A listener needs the very Docs that its upstream saw. Inline transformers fail on empty Docs.
     listens = any(hasattr(node, "upstream_name") for node in tok2vec.walk())
-    instances = [instance for instance in batch.instances if listens or len(instance.doc)]
-    outputs, backprop_tokens = tok2vec([instance.doc for instance in instances], is_train)
-    lengths = [len(output) for output in outputs]
-    starts = np.cumsum(lengths) - lengths
-    token_of_word = [
-        start + np.searchsorted(i.doc.to_array("IDX").astype(int), i.word_starts, side="right") - 1
-        for i, start in zip(instances, starts, strict=True)
-    ]
+    docs: list[Doc] = []
+    token_of_word: list[Any] = []
+    n_tokens = 0
+    for instance in (i for i in batch.instances if listens or len(i.doc)):
+        doc = instance.doc
+        tokens = np.searchsorted(doc.to_array("IDX").astype(int), instance.word_starts, "right") - 1
+        if instance.is_excerpt and not listens and len(tokens):
+            doc, tokens = doc[tokens[0] : tokens[-1] + 1].as_doc(), tokens - tokens[0]
+        if not (instance.is_excerpt and docs and docs[-1] is doc):
+            docs.append(doc)
+            n_tokens += len(doc)
+        token_of_word.append(n_tokens - len(doc) + tokens)
+    outputs, backprop_tokens = tok2vec(docs, is_train)
     rows = model.ops.asarray1i(np.concatenate(token_of_word))
     words = model.ops.xp.concatenate([output for output in outputs if len(output)])[rows]
     _check_encoded(model.ops.to_numpy(words.any(axis=1)), batch)
 
     def backprop(d_words: Floats2d) -> None:
-        d_tokens = model.ops.alloc2f(sum(lengths), d_words.shape[1])
+        d_tokens = model.ops.alloc2f(n_tokens, d_words.shape[1])
         model.ops.scatter_add(d_tokens, rows, model.ops.as_contig(d_words))
-        backprop_tokens(model.ops.xp.split(d_tokens, starts[1:].tolist()))
+        backprop_tokens(
+            model.ops.xp.split(d_tokens, np.cumsum([len(d) for d in docs])[:-1].tolist())
+        )
 
     return words, backprop
 
@@ -63,7 +71,7 @@ def _check_encoded(is_encoded: np.ndarray, batch: Batch) -> None:
     if any(words[position].isalnum() for position in np.flatnonzero(~is_encoded)):
         warnings.warn(
             "The encoder left some words without a vector, as a transformer does past its "
-            "length limit. Use `spacy-transformers.strided_spans.v1` with a smaller window.",
+            "length limit. Use `spacy_docrel.Transformer.v1`, or smaller `strided_spans`.",
             DocRelWarning,
             stacklevel=2,
         )

@@ -76,6 +76,8 @@ def evaluate(
 
 def _table(scores: dict[str, Any]) -> str:
     parts = {"All": "rel", "Within a sentence": "rel_intra", "Across sentences": "rel_inter"}
+    if len(scores["rel_per_type"]) > 1:
+        parts["Related pairs, any label"] = "rel_pair"
     rows = [
         (name, {key: scores[f"{prefix}_{key}"] for key in ("p", "r", "f", "gold")})
         for name, prefix in parts.items()
@@ -87,6 +89,7 @@ def _table(scores: dict[str, Any]) -> str:
         percentages = " ".join(f"{100 * row[key]:6.1f}" for key in "prf")
         lines.append(f"{name:{width}} {percentages} {row['gold']:7,}")
     lines.append(f"\n{scores['documents']:,} documents, matched by {scores['rel_matched_by']}.")
+    lines.append(f"Calibration error: {100 * scores['rel_calibration_error']:.1f} points.")
     if "pairs" in scores:
         lines.append(
             f"{scores['pairs']:,} pairs of gold IDs, {scores['pairs_left_out']:,} left out."

@@ -16,7 +16,9 @@ def _known_encoding(name: str) -> str:
         raise typer.BadParameter(f"{name!r} is not an encoding. Try cp1252 or utf-16.") from None
 
 
-Model = Annotated[str, typer.Argument(help="A pipeline's folder, or an installed pipeline.")]
+Model = Annotated[
+    str, typer.Argument(help="cdr, wetlab, a pipeline's folder, or an installed pipeline.")
+]
 Inputs = Annotated[list[Path], typer.Argument(help="Files or folders.", metavar="INPUT...")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="Where to write.")]
 From = Annotated[str | None, typer.Option("--from", help=f"Input format: {', '.join(READERS)}.")]

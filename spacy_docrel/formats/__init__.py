@@ -13,7 +13,7 @@ from ..errors import DocRelError, DocRelWarning
 from ..files import DEFAULT_ENCODING, replacing
 from ..mentions import find_mentions
 from ..storage import load_links
-from .registry import READERS, WRITERS, input_format, output_format
+from .registry import READERS, WRITERS, input_format, opens_documents, output_format
 from .report import Report
 
 __all__ = ["Report", "read", "write"]
@@ -83,7 +83,11 @@ def _input_files(
         name = input_format(file, encoding)
         if name is None or (format == "brat" and name != "brat"):
             report.note("Files skipped as not in a known format", file)
-        elif name != "brat" or file.suffix == (".txt" if format == "text" else ".ann"):
+        elif (
+            file.suffix == ".txt"
+            if (name, format) == ("brat", "text")
+            else opens_documents(file, name)
+        ):
             is_empty = False
             yield file, format or name
     if is_empty:

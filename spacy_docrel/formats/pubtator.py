@@ -24,7 +24,7 @@ Row = tuple[str, list[str]]  # place in the file, and the columns after the arti
 
 
 @dataclass
-class _Article:
+class Article:
     id: str
     title: str
     abstract: str | None = None
@@ -40,7 +40,7 @@ def recognise(path: Path, encoding: str) -> bool:
 def read(path: Path, encoding: str, report: Report) -> Iterator[Record]:
     with open_text(path, encoding) as file:
         for article in _articles(file, path):
-            yield _record(article, report)
+            yield article_record(article, report)
 
 
 def write(records: Iterable[Record], path: Path, report: Report) -> None:
@@ -61,7 +61,7 @@ def _has_content(line: str) -> bool:
     return bool(line.strip()) and not line.startswith("#")
 
 
-def _articles(lines: Iterable[str], path: Path) -> Iterator[_Article]:
+def _articles(lines: Iterable[str], path: Path) -> Iterator[Article]:
     article = None
     for number, line in enumerate(lines, start=1):
         if not _has_content(line):
@@ -72,7 +72,7 @@ def _articles(lines: Iterable[str], path: Path) -> Iterator[_Article]:
         if passage and passage[2] == "t":
             if article:
                 yield article
-            article = _Article(name.strip(), title=passage[3])
+            article = Article(name.strip(), title=passage[3])
         elif not passage and len(columns) < 3:
             raise DocRelError(
                 f"{place}: expected ID|t|title, ID|a|abstract, or a mention or relation in "
@@ -99,7 +99,7 @@ def _articles(lines: Iterable[str], path: Path) -> Iterator[_Article]:
         yield article
 
 
-def _record(article: _Article, report: Report) -> Record:
+def article_record(article: Article, report: Report) -> Record:
     # The line end keeps a title that has no full stop a sentence of its own.
     text = f"{article.title}\n{article.abstract}" if article.abstract else article.title
     record = Record(article.id, text)

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..errors import DocRelError
 from ..files import format_suffix
-from . import brat_reader, brat_writer, docbin, pubtator, table, text
+from . import brat_reader, brat_writer, docbin, docred, gda, pubtator, table, text
 from .record import Record, from_doc, to_doc
 from .report import Report
 
@@ -40,6 +40,8 @@ def _writer(write: Callable[[Iterable[Record], Path, Report], None]) -> Writer:
 FORMATS = {
     "pubtator": Format((".pubtator",), _reader(pubtator.read), _writer(pubtator.write)),
     "brat": Format((".ann",), _reader(brat_reader.read), _writer(brat_writer.write)),
+    "gda": Format((), read=_reader(gda.read)),
+    "docred": Format((".json",), read=_reader(docred.read)),
     "spacy": Format((".spacy",), docbin.read, docbin.write),
     "text": Format((".txt",), read=_reader(text.read)),
     "tsv": Format((".tsv",), write=_writer(partial(table.write, delimiter="\t"))),
@@ -50,13 +52,22 @@ WRITERS = {name: known.write for name, known in FORMATS.items() if known.write}
 
 
 def input_format(path: Path, encoding: str) -> str | None:
+    if gda.recognise(path):
+        return "gda"
     name = _format_by_suffix(path)
+    if name == "docred" and not docred.recognise(path, encoding):
+        return None
     if name == "text" and path.with_suffix(".ann").is_file():
         return "brat"
     # PubTator files are usually called .txt.
     if name == "text" and pubtator.recognise(path, encoding):
         return "pubtator"
     return name if name in READERS else None
+
+
+def opens_documents(path: Path, name: str) -> bool:
+    """Of the files that hold one set of documents together, tell the one to read them through."""
+    return {"brat": path.suffix == ".ann", "gda": path.name == gda.ABSTRACTS}.get(name, True)
 
 
 def output_format(path: Path) -> str:

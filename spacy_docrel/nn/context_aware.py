@@ -10,6 +10,8 @@ from .mention_pairs import MentionPairs
 class ContextAware(nn.Module):
     """Encodes each pair on its own, then attends over the other pairs of its sentence."""
 
+    named_rows = {"classifier": "labels"}
+
     def __init__(self, *, word_width: int, n_entity_types: int, n_labels: int, width: int) -> None:
         super().__init__()
         self.encoder = MarkedLSTM(word_width=word_width, width=width)

@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -17,9 +18,17 @@ _KIND_WIDTH = 10
 _NODE_SCALE = 0.3
 
 
-class DocumentGraph(nn.Module):
-    """A graph of entities, mentions and sentences. An RGCN updates its nodes, a walk
-    infers edges between its entities, and a linear layer classifies those.
+class Inference(NamedTuple):
+    graph: Graph
+    nodes: Tensor  # (n_nodes, node_width) after the RGCN
+    pairs: Tensor  # (n_pairs, edge_width) after the walk
+    last_edges: Tensor  # what the last step started from
+    last_step: Step
+
+
+class GraphNetwork(nn.Module):
+    """A graph of entities, mentions and sentences. An RGCN updates its nodes, and a walk
+    infers edges between its entities.
 
     Without `normalize` these are the published equations. There, what all rows have in common
     grows until the sigmoids saturate, and learning stalls.
@@ -29,8 +38,6 @@ class DocumentGraph(nn.Module):
         self,
         *,
         word_width: int,
-        n_entity_types: int,
-        n_labels: int,
         edge_width: int,
         edge_types: Collection[str],
         complete: bool,
@@ -42,7 +49,7 @@ class DocumentGraph(nn.Module):
         normalize: bool,
     ) -> None:
         super().__init__()
-        node_width = word_width + _KIND_WIDTH
+        self.node_width = node_width = word_width + _KIND_WIDTH
         self.kinds = nn.Embedding(3, _KIND_WIDTH)
         self.rgcn = nn.ModuleList(
             RGCNLayer(width=node_width, aggregation=aggregation, residual=residual)
@@ -51,18 +58,13 @@ class DocumentGraph(nn.Module):
         self.edges = EdgeEncoder(node_width=node_width, word_width=word_width, width=edge_width)
         norm = nn.LayerNorm(edge_width, elementwise_affine=False) if normalize else nn.Identity()
         self.walk = Walk(width=edge_width, beta=beta, norm=norm)
-        self.dropout = nn.Dropout(0.0)
-        self.classifier = nn.Linear(edge_width, n_labels)
-        # Start at a typical share of related pairs, so that the paths need not learn it.
-        nn.init.zeros_(self.classifier.weight)
-        nn.init.constant_(self.classifier.bias, -1.5)
         nn.init.normal_(self.kinds.weight, std=0.1)
         self.edge_types = edge_types
         self.complete = complete
         self.normalize = normalize
         self.walk_steps = walk_steps
 
-    def forward(self, words: Tensor, layout: Layout) -> Scores:
+    def infer(self, words: Tensor, layout: Layout) -> Inference:
         graph = Graph(layout, edge_types=self.edge_types, complete=self.complete)
         if self.normalize:
             words = _centre(
@@ -86,10 +88,8 @@ class DocumentGraph(nn.Module):
         )
         for step in steps:
             edges = self.walk(edges, step)
-        logits = self.classifier(self.dropout(self.walk.norm(self.walk(edges, last_step))))
-        if self.training:
-            return Scores(logits, None)
-        return Scores(logits, self._evidence(logits, edges, last_step, layout, graph))
+        pairs = self.walk.norm(self.walk(edges, last_step))
+        return Inference(graph, nodes, pairs, edges, last_step)
 
     def _nodes(self, words: Tensor, layout: Layout, graph: Graph) -> tuple[Tensor, Tensor]:
         mentions = layout.mention_means(words)
@@ -101,6 +101,29 @@ class DocumentGraph(nn.Module):
         )
         contexts = mention_contexts(words, mentions, layout)
         return nodes, functional.pad(contexts, (0, 0, len(entities), len(sentences)))
+
+
+class DocumentGraph(GraphNetwork):
+    """The published model: a linear layer classifies the inferred edges."""
+
+    named_rows = {"classifier": "labels"}
+
+    def __init__(
+        self, *, n_entity_types: int, n_labels: int, edge_width: int, **settings: Any
+    ) -> None:
+        super().__init__(edge_width=edge_width, **settings)
+        self.dropout = nn.Dropout(0.0)
+        self.classifier = nn.Linear(edge_width, n_labels)
+        # Start at a typical share of related pairs, so that the paths need not learn it.
+        nn.init.zeros_(self.classifier.weight)
+        nn.init.constant_(self.classifier.bias, -1.5)
+
+    def forward(self, words: Tensor, layout: Layout) -> Scores:
+        graph, _, pairs, edges, last_step = self.infer(words, layout)
+        logits = self.classifier(self.dropout(pairs))
+        if self.training:
+            return Scores(logits, None)
+        return Scores(logits, self._evidence(logits, edges, last_step, layout, graph))
 
     def _evidence(
         self, logits: Tensor, edges: Tensor, step: Step, layout: Layout, graph: Graph
@@ -126,10 +149,7 @@ class DocumentGraph(nn.Module):
             support[pairs.candidate, slots[pairs.head]]
             + support[pairs.candidate, slots[pairs.tail]]
         )
-        # A sentence that has both entities says more to a reader than two that have one each.
-        shared = pairs.in_one_sentence(layout)
-        has_shared = segment_max(shared.long(), pairs.candidate, n_pairs)[pairs.candidate] > 0
-        return pairs.best(weights.masked_fill(has_shared & ~shared, -torch.inf), layout)
+        return pairs.best_to_read(weights, layout)
 
 
 def _centre(rows: Tensor, doc: Tensor, layout: Layout) -> Tensor:

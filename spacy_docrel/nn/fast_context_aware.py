@@ -10,6 +10,8 @@ from .pair_positions import PairPositions
 class FastContextAware(nn.Module):
     """Builds pairs from words that were encoded once, then lets the pairs inform each other."""
 
+    named_rows = {"types": "types", "classifier": "labels"}
+
     def __init__(
         self,
         *,

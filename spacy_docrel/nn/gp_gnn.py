@@ -12,6 +12,8 @@ class GPGNN(nn.Module):
     """A two-layer graph network on a sentence's mentions, whose transition matrices are
     generated from the text of each pair."""
 
+    named_rows = {"classifier.2": "labels"}
+
     def __init__(
         self, *, word_width: int, n_entity_types: int, n_labels: int, width: int, node_width: int
     ) -> None:

@@ -13,7 +13,7 @@ ENTITY, MENTION, SENTENCE = range(3)
 EDGE_TYPES = ("MM", "ME", "MS", "ES", "SS", "EE")
 _EDGE_TYPE_BY_KINDS = ((5, 1, 3), (1, 0, 2), (3, 2, 4))
 # The walk is cubic in the nodes of a document.
-MAX_NODES = 300
+MAX_NODES = 500
 
 
 class Edges(NamedTuple):
@@ -41,9 +41,9 @@ class Graph:
         n_slots = int(self.slot.max()) + 1
         if n_slots > MAX_NODES:
             raise TooLargeError(
-                f"A document has {n_slots:,} sentences, mentions and entities, and the document "
-                f"graph takes at most {MAX_NODES}. Split it into sections, or train the "
-                "FastContextAware model, which takes any length."
+                f"One sentence has {n_slots - 1:,} mentions and entities, and the document graph "
+                f"takes fewer than {MAX_NODES}. If it is a table or a list, give each row a full "
+                "stop. Or train the FastContextAware model."
             )
         self.nodes = torch.full((layout.n_docs, n_slots), -1, device=device)
         self.nodes[self.doc, self.slot] = torch.arange(len(self.doc), device=device)

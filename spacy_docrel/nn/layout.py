@@ -2,9 +2,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
-from .segments import expand_ranges, segment_mean, starts_of
+from .segments import expand_ranges, rank_in_segment, segment_mean, starts_of
 
 
 @dataclass
@@ -26,6 +27,15 @@ class Layout:
     @cached_property
     def sentence_starts(self) -> Tensor:
         return starts_of(self.sentence_lengths)
+
+    @cached_property
+    def sentences_before(self) -> Tensor:
+        """For each sentence, how many of its document's come before it."""
+        return rank_in_segment(self.sentence_doc)
+
+    @cached_property
+    def sentences_after(self) -> Tensor:
+        return torch.bincount(self.sentence_doc)[self.sentence_doc] - 1 - self.sentences_before
 
     @cached_property
     def mention_doc(self) -> Tensor:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from .layout import Layout, Scores
-from .segments import expand_ranges, segment_argmax, segment_logsumexp, starts_of
+from .segments import expand_ranges, segment_argmax, segment_logsumexp, segment_max, starts_of
 
 
 class MentionPairs(NamedTuple):
@@ -46,6 +46,14 @@ class MentionPairs(NamedTuple):
             return torch.zeros_like(layout.pairs)
         rows = segment_argmax(weights, self.candidate, len(layout.pairs))
         return torch.stack([self.head[rows], self.tail[rows]], dim=1)
+
+    def best_to_read(self, weights: Tensor, layout: Layout) -> Tensor:
+        """As `best`, but a sentence that has both entities beats two that have one each."""
+        shared = self.in_one_sentence(layout)
+        has_shared = segment_max(shared.long(), self.candidate, len(layout.pairs)) > 0
+        return self.best(
+            weights.masked_fill(has_shared[self.candidate] & ~shared, -torch.inf), layout
+        )
 
     def pool(self, logits: Tensor, layout: Layout, *, find_evidence: bool) -> Scores:
         """Score each candidate by the log-sum-exp of its mention pairs."""

@@ -32,7 +32,7 @@ class PairContext(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """Update pairs `(n_mention_pairs, width)` and mentions `(n_mentions, mention_width)`."""
         pooled = [
-            _attend(values, affinity, side, len(mentions))
+            attend(values, affinity, side, len(mentions))
             for affinity, side in zip(
                 self.attention(values).chunk(2, dim=1), (pairs.head, pairs.tail), strict=True
             )
@@ -44,9 +44,7 @@ class PairContext(nn.Module):
         return self.norm(values + self.output((self.hidden(values) + ends).relu())), mentions
 
 
-def _attend(values: Tensor, affinity: Tensor, mention: Tensor, n_mentions: int) -> Tensor:
-    """Pool each mention's pairs, with each attention head weighing its own part of the width."""
-    weighted = segment_softmax(affinity, mention, n_mentions)[:, :, None] * values.unflatten(
-        1, (N_HEADS, -1)
-    )
-    return segment_sum(weighted.flatten(1), mention, n_mentions)
+def attend(values: Tensor, affinity: Tensor, owner: Tensor, n_owners: int) -> Tensor:
+    """Pool each owner's rows, with each attention head weighing its own part of the width."""
+    weights = segment_softmax(affinity, owner, n_owners)[:, :, None]
+    return segment_sum((weights * values.unflatten(1, (N_HEADS, -1))).flatten(1), owner, n_owners)

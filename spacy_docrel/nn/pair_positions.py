@@ -11,6 +11,8 @@ _N_MEASURES = 6
 class PairPositions(nn.Module):
     """Embeds how two mentions stand to each other in the text."""
 
+    named_rows = {"type_pairs": "type pairs"}
+
     def __init__(self, *, n_entity_types: int, width: int) -> None:
         super().__init__()
         self.measures = nn.Parameter(0.2 * torch.randn(_N_MEASURES * N_BUCKETS, width))

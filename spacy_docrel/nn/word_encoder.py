@@ -17,6 +17,7 @@ class WordEncoder(nn.Module):
     """
 
     vectors: Tensor
+    named_rows = {"types": "types"}
 
     def __init__(
         self,

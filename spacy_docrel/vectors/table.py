@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,10 @@ class VectorTable:
     def width(self) -> int:
         return self.directions.shape[1]
 
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
     def save(self, path: Path) -> None:
         words = np.frombuffer("\n".join(self.words).encode(), dtype=np.uint8)
         np.savez_compressed(path, words=words, directions=self.directions)
@@ -52,7 +57,9 @@ class VectorTable:
 
 def load_vectors(source: str) -> VectorTable:
     """Load a bundled table, a `.npz` or word2vec file, or a spaCy pipeline's vectors."""
-    path = _BUNDLED.get(source, Path(source))
+    if source in _BUNDLED:
+        return _bundled(source)
+    path = Path(source)
     if path.is_dir() or spacy.util.is_package(source):
         return _from_pipeline(source)
     if not path.is_file():
@@ -67,6 +74,11 @@ def load_vectors(source: str) -> VectorTable:
             f"{path}: cannot read these vectors ({error}). Expected a .npz from `docrel vectors`, "
             "or word2vec format with its header line: binary if named .bin, else UTF-8 text."
         ) from error
+
+
+@cache
+def _bundled(name: str) -> VectorTable:
+    return _from_npz(_BUNDLED[name])
 
 
 def _from_npz(path: Path) -> VectorTable:

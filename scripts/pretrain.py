@@ -1,0 +1,128 @@
+"""Pretrain the encoder: have it guess each word from the words before and after it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import safetensors.torch
+import torch
+import typer
+from torch import Tensor, nn
+from torch.nn import functional
+
+from spacy_docrel.architectures.pretrained import VECTORS
+from spacy_docrel.architectures.pretrained_bilstm import word_features
+from spacy_docrel.files import replacing
+from spacy_docrel.nn.context_encoder import STATE_GAIN, Lexicon
+from spacy_docrel.nn.lstm import BiLSTM
+from spacy_docrel.nn.segments import starts_of
+from spacy_docrel.vectors import VectorTable, load_vectors
+
+from .command import run
+from .number_words import number_words
+
+_WORDS_PER_BATCH = 3_000
+_LEARN_RATE = 0.004
+_WARMUP_STEPS = 200
+# Without their vectors, some words teach the spelling embeddings to stand in for one.
+_SPELLED_SHARE = 0.05
+# A word that a batch has more often than this is guessed in only some of its places.
+_FREQUENT = 4
+_ANSWER_WIDTH = 128
+_SAMPLED_WORDS = 100_000
+
+
+class WordGuesser(nn.Module):
+    def __init__(self, table: VectorTable, *, width: int) -> None:
+        super().__init__()
+        self.lexicon = Lexicon(n_vectors=len(table.words), vector_width=table.width, width=width)
+        self.lexicon.vectors[:-1] = torch.tensor(table.directions)
+        self.lstm = BiLSTM(input_width=width, width=width)
+        self.guess = nn.Sequential(
+            nn.Linear(width, width), nn.GELU(), nn.Linear(width, _ANSWER_WIDTH)
+        )
+        self.answers = nn.Linear(width, _ANSWER_WIDTH)
+
+    def forward(self, features: Tensor, words: Tensor, lengths: Tensor) -> Tensor:
+        """Return the loss. The choice is among the batch's own words, which keeps it cheap."""
+        distinct, words, counts = words.unique(return_inverse=True, return_counts=True)
+        rows, hashes = features[distinct, 0], features[distinct, 1:]
+        embedded = self.lexicon(
+            rows.masked_fill(torch.rand(len(rows)) < _SPELLED_SHARE, -1), hashes
+        )
+        forwards, backwards = self.lstm(embedded.index_select(0, words), lengths).chunk(2, dim=1)
+        is_guessed = torch.rand(len(words)) < (_FREQUENT / counts[words]).sqrt()
+        starts = starts_of(lengths)
+        is_guessed[starts] = is_guessed[starts + lengths - 1] = False
+        guessed = is_guessed.nonzero()[:, 0]
+        around = [forwards.index_select(0, guessed - 1), backwards.index_select(0, guessed + 1)]
+        guesses = self.guess(STATE_GAIN * torch.cat(around, dim=1))
+        return functional.cross_entropy(guesses @ (0.2 * self.answers(embedded)).T, words[guessed])
+
+    @torch.no_grad()
+    def standardise(self, features: Tensor) -> None:
+        """Give the embeddings of these words unit variance, and change the LSTM to match.
+
+        Pretraining leaves all words nearly alike, and dropout would drown out what differs.
+        """
+        embedded = self.lexicon(features[:, 0], features[:, 1:])
+        self.lexicon.spread, self.lexicon.mean = spread, mean = torch.std_mean(embedded, dim=0)
+        for lstm in (module for module in self.lstm.modules() if isinstance(module, nn.LSTM)):
+            weights = lstm.get_parameter("weight_ih_l0")
+            lstm.get_parameter("bias_ih_l0").add_(weights @ mean)
+            weights.mul_(spread)
+
+
+def _batches(words: Tensor, lengths: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    """Yield the words and lengths of sentences that are about equally long, without end."""
+    starts, steps = starts_of(lengths), torch.arange(int(lengths.max()))
+    while True:
+        order = (lengths + 4 * torch.rand(len(lengths))).argsort()
+        sizes = torch.bincount(lengths[order].cumsum(0) // _WORDS_PER_BATCH)
+        batches = order.split(sizes[sizes > 0].tolist())
+        for number in torch.randperm(len(batches)).tolist():
+            batch = batches[number]
+            yield words[(starts[batch, None] + steps)[steps < lengths[batch, None]]], lengths[batch]
+
+
+def main(
+    texts: Annotated[list[Path], typer.Argument(help="Files with a paragraph on each line.")],
+    output: Annotated[Path, typer.Option("--output", "-o")],
+    width: int = 256,
+    steps: int = 9_000,
+) -> None:
+    table = load_vectors(VECTORS)
+    distinct, *numbers = number_words(sorted(texts))
+    features = torch.tensor(word_features(distinct, table.rows))
+    words, lengths = (torch.tensor(np.array(values, dtype=np.int64)) for values in numbers)
+    torch.manual_seed(0)
+    model = WordGuesser(table, width=width)
+    optimizer = torch.optim.AdamW(
+        model.parameters(), betas=(0.9, 0.98), weight_decay=0.02, fused=True
+    )
+    losses = []
+    for step, batch in enumerate(islice(_batches(words, lengths), steps), start=1):
+        share = min(step / _WARMUP_STEPS, 1, 2 * (1 - step / steps))
+        optimizer.param_groups[0]["lr"] = _LEARN_RATE * share
+        loss = model(features, *batch)
+        loss.backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        losses.append(loss.item())
+        if step % 250 == 0 or step == steps:
+            print(f"Step {step:,}: loss {np.mean(losses[-250:]):.3f}", flush=True)
+    model.standardise(features[words[:: len(words) // _SAMPLED_WORDS + 1]])
+    weights = {
+        name: tensor.half()
+        for name, tensor in model.state_dict().items()
+        if name.startswith(("lexicon", "lstm")) and tensor.is_floating_point()
+    }
+    with replacing(output) as draft:
+        safetensors.torch.save_file(weights, draft)
+
+
+if __name__ == "__main__":
+    run(main)

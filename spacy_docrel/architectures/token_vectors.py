@@ -1,0 +1,73 @@
+"""One of our encoders as a tok2vec layer, so that spaCy's `ner` can read through it."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model
+from thinc.types import Floats2d
+
+from ..batching import Batch
+from ..instances import Instance, Reading
+from ..schema import Schema
+from ..sentences import Segmentation
+
+
+@registry.architectures("spacy_docrel.Tok2Vec.v1")
+def build_tok2vec(
+    encoder: Model, segmentation: Segmentation = "sentences"
+) -> Model[list[Doc], list[Floats2d]]:
+    """A token's vector is the sum of those of its first and its last word."""
+    reading = Reading(None, "mention", segmentation, {}, ())
+    return Model(
+        "tokens_from_words",
+        partial(_forward, reading),
+        init=partial(_initialize, reading),
+        layers=[encoder],
+        dims={"nO": None},
+    )
+
+
+def _batch(reading: Reading, docs: list[Doc]) -> Batch:
+    # A schema without types lets no mention through, so the encoder never sees the answer.
+    return Batch([reading.instance(doc, Schema()) for doc in docs], n_entity_types=1, n_labels=0)
+
+
+def _initialize(reading: Reading, model: Model, X: list[Doc] | None = None, Y: None = None) -> None:
+    encoder = model.layers[0].initialize(X=_batch(reading, X or []))
+    model.set_dim("nO", encoder.get_dim("nO"), force=True)
+
+
+def _forward(
+    reading: Reading, model: Model, docs: list[Doc], is_train: bool
+) -> tuple[list[Floats2d], Callable]:
+    ops, batch = model.ops, _batch(reading, docs)
+    n_words = np.array([len(instance.words) for instance in batch.instances], dtype=int)
+    if not n_words.any():
+        return [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
+    words, backprop_words = model.layers[0](batch, is_train)
+    starts = (n_words.cumsum() - n_words).clip(max=len(words) - 1)
+    ends = [start + _end_words(i) for i, start in zip(batch.instances, starts, strict=True)]
+    first, last = map(ops.asarray1i, np.concatenate(ends, axis=1))
+    is_text = ops.asarray2f(
+        1.0 - np.concatenate([doc.to_array(["IS_SPACE"]) for doc in docs])[:, None]
+    )
+
+    def backprop(d_docs: list[Floats2d]) -> list:
+        d_tokens, d_words = ops.flatten(d_docs) * is_text, ops.alloc2f(*words.shape)
+        for rows in (first, last):
+            ops.scatter_add(d_words, rows, d_tokens)
+        backprop_words(d_words)
+        return []
+
+    tokens = (words[first] + words[last]) * is_text
+    return ops.xp.split(tokens, np.cumsum([len(doc) for doc in docs])[:-1].tolist()), backprop
+
+
+def _end_words(instance: Instance) -> np.ndarray:
+    """Return the first and the last word of each token: `(2, n_tokens)`."""
+    start, length = instance.doc.to_array(["IDX", "LENGTH"]).astype(int).reshape(-1, 2).T
+    ends = np.stack([start, start + length - 1])
+    return (np.searchsorted(instance.word_starts, ends, side="right") - 1).clip(min=0)

@@ -1,0 +1,55 @@
+"""A Hugging Face transformer as the encoder, over windows that fit its length limit."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from spacy.tokens import Doc, Span
+from spacy.util import registry
+from thinc.api import Model, reduce_mean
+
+from ..errors import DocRelError
+
+# Room for the special pieces, and for words that split differently in running text.
+_USABLE_SHARE = 0.9
+_OVERLAP_SHARE = 0.25
+
+
+@registry.architectures("spacy_docrel.Transformer.v1")
+def build_transformer(name: str, max_pieces: int = 512) -> Model:
+    """spacy-transformers measures its windows in tokens, and drops the pieces that do not fit."""
+    try:
+        from spacy_transformers.architectures import transformer_tok2vec_v3
+    except ImportError as error:
+        raise DocRelError(
+            'A transformer needs an extra. In a clone, run: pip install ".[transformers]"'
+        ) from error
+
+    def windows(docs: list[Doc]) -> list[list[Span]]:
+        tokenizer = next(node.tokenizer for node in model.walk() if hasattr(node, "tokenizer"))
+        pieces = (
+            tokenizer([token.text for token in doc], add_special_tokens=False)["input_ids"]
+            for doc in docs
+        )
+        budget = int(_USABLE_SHARE * max_pieces)
+        return [
+            [doc[start:end] for start, end in fit_windows([*map(len, own)], budget)]
+            for doc, own in zip(docs, pieces, strict=True)
+        ]
+
+    model = transformer_tok2vec_v3(
+        name,
+        get_spans=windows,
+        tokenizer_config={"use_fast": True, "model_max_length": max_pieces},
+        pooling=reduce_mean(),
+    )
+    return model
+
+
+def fit_windows(sizes: list[int], budget: int) -> Iterator[tuple[int, int]]:
+    """Cover the items with overlapping ranges whose sizes add up to no more than the budget."""
+    before = np.cumsum([0, *sizes])
+    start = end = 0
+    while end < len(sizes):
+        end = max(int(np.searchsorted(before, before[start] + budget, "right")) - 1, start + 1)
+        yield start, end
+        start = max(int(np.searchsorted(before, before[end] - _OVERLAP_SHARE * budget)), start + 1)

@@ -1,0 +1,46 @@
+"""Where to cut a long document, for the models whose cost grows faster than its length."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from .annotation import Offsets
+from .nn.graph import MAX_NODES
+
+# A heading or a short paragraph goes with what follows it.
+_MIN_SENTENCES = 5
+# How many sentences on either side of a cut are also read together.
+_BRIDGE_SENTENCES = 3
+
+
+class Passage(NamedTuple):
+    first: int  # sentence
+    end: int
+    is_bridge: bool = False
+
+
+def find_passages(
+    text: str, sentences: Sequence[Offsets], mention_sentence: np.ndarray, max_sentences: int
+) -> list[Passage]:
+    """Cut at paragraphs where possible, and bridge each cut."""
+    # At most this many nodes of the graph come before each sentence.
+    nodes = [0, *(1 + 2 * np.bincount(mention_sentence, minlength=len(sentences))).cumsum()]
+    cuts = [0]
+    for number, ((_, end), (start, _)) in enumerate(pairwise(sentences), start=1):
+        length = number - cuts[-1]
+        if (
+            (length >= _MIN_SENTENCES and "\n" in text[end:start])
+            or 2 * length >= max_sentences
+            or nodes[number + 1] - nodes[cuts[-1]] > MAX_NODES
+        ):
+            cuts.append(number)
+    passages = [Passage(*bounds) for bounds in pairwise([*cuts, len(sentences)])]
+    for cut in cuts[1:]:
+        for reach in range(_BRIDGE_SENTENCES, 0, -1):
+            first, end = max(cut - reach, 0), min(cut + reach, len(sentences))
+            if nodes[end] - nodes[first] <= MAX_NODES:
+                passages.append(Passage(first, end, is_bridge=True))
+                break
+    return passages

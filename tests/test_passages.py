@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_docrel import read
+from spacy_docrel.nn.graph import MAX_NODES
+from spacy_docrel.passages import find_passages
+
+from .helpers import DEMO, SMALL_MODELS, examples_of, marked, pipeline, scores, train, triples
+from .test_encoders import TOK2VEC
+
+FILLER = "It rained. " * 4
+SALIENT = SMALL_MODELS["salient"] | {"max_sentences": 14}
+
+
+def case(number, verb="caused"):
+    return f"[Drug{number}|Chemical] {verb} [pain{number}|Disease]. {FILLER}"
+
+
+@given(st.lists(st.tuples(st.sampled_from(" \n"), st.integers(0, 40)), min_size=1, max_size=60))
+def test_passages_cover_the_text_and_all_sentences_up_to_three_apart(sentences):
+    text = "".join(f"S{gap}" for gap, _ in sentences)
+    offsets = [(start, start + 1) for start in range(0, len(text), 2)]
+    counts = [count for _, count in sentences]
+    passages = find_passages(text, offsets, np.arange(len(counts)).repeat(counts), 40)
+    in_order = [n for p in passages if not p.is_bridge for n in range(p.first, p.end)]
+    assert in_order == list(range(len(sentences)))
+    assert all(sum(1 + 2 * n for n in counts[p.first : p.end]) <= MAX_NODES for p in passages)
+    for first in range(len(sentences) - 3):
+        assert any(p.first <= first and first + 3 < p.end for p in passages)
+
+
+@pytest.mark.parametrize("model", [SALIENT, SALIENT | {"encoder": TOK2VEC}], ids=["own", "tok2vec"])
+def test_a_paragraph_of_a_long_text_scores_as_it_would_alone(model):
+    nlp = train(pipeline(model=model, threshold=0.0), DEMO / "dev.pubtator", epochs=2)
+    paragraphs = [case(number).strip() for number in range(200)]
+    whole = nlp(marked(nlp, "\n\n".join(paragraphs)))
+    found = {(r.head.text, r.tail.text): r for r in whole._.relations}
+    for number in (0, 100, 199):
+        (alone,) = nlp(marked(nlp, paragraphs[number]))._.relations
+        relation = found[alone.head.text, alone.tail.text]
+        assert relation.score == pytest.approx(alone.score, abs=1e-5)
+        assert [s.text for s in relation.evidence] == [f"Drug{number} caused pain{number}."]
+
+
+def test_a_relation_across_a_cut_is_found(model_dir, trained):
+    nlp = pipeline(threshold=0.0).from_bytes(trained.to_bytes())
+    text = f"{FILLER * 70}[Statrivan|Chemical] was begun.\nHe had [myopathy|Disease]. {FILLER * 70}"
+    assert triples(nlp(marked(nlp, text))) == [("Statrivan", "CID", "myopathy")]
+
+
+@pytest.mark.parametrize("listens", [False, True])
+def test_trains_on_long_documents_where_one_passage_states_the_relation(listens):
+    listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32}
+    nlp = pipeline(model=SALIENT | ({"encoder": listener} if listens else {}))
+    if listens:
+        nlp.add_pipe("tok2vec", config={"model": TOK2VEC}, first=True)
+    eases = case(0, "eased") + "\n"
+    docs = [
+        marked(nlp, eases * 4, []),
+        marked(nlp, eases * 3 + case(0), [(0, "CID", 1)]),
+        marked(nlp, f"{case(0)}\n{eases * 3}", [(0, "CID", 1)]),
+        marked(nlp, "", []),
+    ]
+    train(nlp, docs, epochs=50)
+    assert nlp.evaluate(examples_of(nlp, docs))["rel_f"] == 1
+    assert [s.text for s in nlp(docs[1])._.relations[0].evidence] == ["Drug0 caused pain0."]
+
+
+def test_a_long_document_changes_nothing_for_the_others_in_its_batch():
+    nlp = train(pipeline(model=SALIENT, threshold=0.0), DEMO / "dev.pubtator", epochs=1)
+    docs = [marked(nlp, case(1) * 5), *read(DEMO / "dev.pubtator", nlp)]
+    assert scores(nlp.pipe(docs)) == pytest.approx(scores(map(nlp, docs)), abs=1e-5)
