@@ -55,7 +55,7 @@ def main(
         Path("training", f"{name}-ner", f"seed-{seed}"),
     )
     ner, _ = train_for(steps, str(config), overrides, docs, dev, folder, gpu_id)
-    nlp = spacy.blank("en", meta={"name": name, "license": "MIT"})
+    nlp = spacy.blank("en", meta={"name": name, "license": "MIT", "spacy_version": ">=3.8,<4"})
     _copy("ner", ner, nlp)
     if name == "cdr":
         add_linker(nlp, docs, held_out=test if with_dev else dev + test)

@@ -9,7 +9,7 @@ FILES = {
     "abstracts.txt": '1\nABC1 in gout.\nSo-called "XY2" is not.\n\n2\nOnly a title\n\n',
     "anns.txt": "1\t8\t12\tgout\tDisease\tD1\n1\t0\t4\tABC1\tGene\t7\n"
     '1\t24\t29\t"XY2"\tGene\t8\n\n',
-    "labels.csv": "pmid,geneId,diseaseId,label\n1,7,D1,1\n1,8,D1,0\n",
+    "labels.csv": "PMID,geneId,diseaseId,label,\n1,7,D1,1,\n1,8,D1,0\n",
 }
 
 

@@ -10,7 +10,7 @@ from spacy_docrel import read, write
 
 from .helpers import FIXTURES
 
-V1 = FIXTURES / "v1"
+V1, V2 = FIXTURES / "v1", FIXTURES / "v2"
 
 
 def described(docs):
@@ -36,6 +36,15 @@ def test_a_stored_pipeline_predicts_what_it_did(name, tmp_path):
     nlp = spacy.load(tmp_path / name)
     expected = json.loads((V1 / "predictions.json").read_text())[name]
     assert described(nlp.pipe(read(V1 / "gold.spacy", nlp))) == expected != []
+
+
+@pytest.mark.parametrize("name", ["trained", "pretrained"])
+def test_a_stored_pipeline_of_format_2_keeps_its_entities_ids_and_calibration(name, tmp_path):
+    shutil.unpack_archive(V2 / "pipelines.zip", tmp_path)
+    nlp = spacy.load(tmp_path / name)
+    stored = json.loads((V2 / "predictions.json").read_text())
+    assert nlp.get_pipe("doc_relation").threshold == stored["threshold"]
+    assert described([nlp(stored["text"])]) == stored["relations"] != []
 
 
 def test_stored_predictions_open_whole(blank):

@@ -13,7 +13,7 @@ from .report import Report
 
 ABSTRACTS, _MENTIONS, _LABELS = FILES = ("abstracts.txt", "anns.txt", "labels.csv")
 _LABEL = "GDA"
-_HEADER = ["pmid", "geneId", "diseaseId", "label"]
+_HEADER = "pmid,geneId,diseaseId,label"
 
 
 def recognise(path: Path) -> bool:
@@ -35,7 +35,7 @@ def read(path: Path, encoding: str, report: Report) -> Iterator[Record]:
     for place, article, columns in _rows(labels, ",", articles, encoding) if is_annotated else ():
         if len(columns) != 3 or columns[2] not in ("0", "1"):
             raise DocRelError(
-                f"{place}: expected {','.join(_HEADER)}, with a label of 0 or 1. Correct this line."
+                f"{place}: expected {_HEADER}, with a label of 0 or 1. Correct this line."
             )
         if columns[2] == "1":
             article.relations.append((place, [_LABEL, *columns[:2]]))
@@ -70,11 +70,13 @@ def _rows(
     with open_text(path, encoding) as file:
         for number, row in enumerate(csv.reader(file, delimiter=delimiter, quotechar=quote), 1):
             cells = [cell.strip() for cell in row]
-            if not any(cells) or cells == _HEADER:
+            while cells and not cells[-1]:
+                cells.pop()
+            if not cells or ",".join(cells).casefold() == _HEADER.casefold():
                 continue
             if cells[0] not in articles:
                 raise DocRelError(
                     f"{path}:{number}: {ABSTRACTS} has no article {cells[0][:60]!r}. Add it, or "
-                    f"correct this line, whose columns are separated by {delimiter!r}."
+                    f"correct this line: it has a PMID first, and {delimiter!r} between columns."
                 )
             yield f"{path}:{number}", articles[cells[0]], cells[1:]
