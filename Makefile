@@ -4,7 +4,11 @@ INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt
 # project.yml calls `python`, which has to be this one.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint benchmark
+.PHONY: example demo test lint benchmark
+
+example: .venv/installed
+	"$(BIN)/docrel" extract cdr assets/case.txt -o relations.tsv
+	@cat relations.tsv
 
 demo: .venv/installed
 	"$(BIN)/python" -m spacy project run all

@@ -27,7 +27,7 @@ workflows:
   wlp: [wlp-default, wlp-papers, summarise]
   wnut: [wnut-default, wnut-papers, summarise]
   mstg: [mstg-default, mstg-papers, summarise]
-  ablations: [ablate-default, ablate-paper, summarise]
+  ablations: [cdr-alone, ablate-default, ablate-paper, summarise]
   bundles: [vectors, encoder, cdr-alone, cdr-distilled, bundle-cdr, bundle-wetlab, summarise]
   studies: [data-size, distinct-lines, summarise]
 
@@ -168,6 +168,12 @@ commands:
     script:
       - "python -m scripts.experiment redocred redocred --config document_graph --steps 350 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override training.batcher.size=4 --override 'components.doc_relation.segmentation=\"lines\"' --gpu-id ${vars.gpu_id}"
       - "python -m scripts.evidence training/redocred/seed-0/model-last"
+    no_skip: true
+
+  - name: long-documents
+    help: "Score a model of cdr-distilled on CDR's dev abstracts joined together"
+    script:
+      - "python -m scripts.joined training/cdr-distilled-dev/seed-0/model-last"
     no_skip: true
 
   - name: ablate-default

@@ -19,9 +19,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed, load_config, load_model_from_config, minibatch
 
+from scripts.bundle import CORPORA
 from scripts.command import run
 from scripts.corpora import ROOT, find_corpus
-from spacy_docrel import write
+from spacy_docrel import load, write
 from spacy_docrel.evaluation import with_gold_entities
 
 CONFIGS = {
@@ -50,29 +51,34 @@ def time_training(nlp: Language, docs: Sequence[Doc]) -> str:
 
 
 def time_prediction(nlp: Language, docs: Sequence[Doc], gpu_id: int) -> list[str]:
-    nlp(docs[0])
     with tempfile.TemporaryDirectory() as folder:
         nlp.to_disk(folder)
         write(docs, Path(folder, "in.spacy"))
-        command = [
-            sys.executable,
-            "-m",
-            "spacy_docrel",
-            "extract",
-            ".",
-            "in.spacy",
-            "-o",
-            "out.tsv",
-            f"--gpu-id={gpu_id}",
+        return time_interfaces(nlp, docs, [folder, f"{folder}/in.spacy"], gpu_id)
+
+
+def time_bundle(name: str, docs: Sequence[Doc], gpu_id: int) -> list[str]:
+    texts = [doc.text for doc in docs]
+    with tempfile.TemporaryDirectory() as folder:
+        for number, text in enumerate(texts):
+            Path(folder, f"{number}.txt").write_text(text, encoding="utf-8")
+        return time_interfaces(load(name), texts, [name, folder], gpu_id)
+
+
+def time_interfaces(
+    nlp: Language, inputs: Sequence[Doc | str], arguments: list[str], gpu_id: int
+) -> list[str]:
+    """`arguments` give `docrel extract` the same model and input."""
+    nlp(inputs[0])
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "spacy_docrel", "extract", *arguments, "-o", "out.tsv"]
+        command.append(f"--gpu-id={gpu_id}")
+        runs: list[Callable[[], object]] = [
+            lambda: [nlp(item) for item in inputs],
+            lambda: list(nlp.pipe(inputs)),
+            lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True),
         ]
-        return [
-            docs_per_second(lambda: [nlp(doc) for doc in docs], len(docs)),
-            docs_per_second(lambda: list(nlp.pipe(docs)), len(docs)),
-            docs_per_second(
-                lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True),
-                len(docs),
-            ),
-        ]
+        return [docs_per_second(work, len(inputs)) for work in runs]
 
 
 def main(corpora: Annotated[list[str] | None, typer.Argument()] = None, gpu_id: int = -1) -> None:
@@ -93,6 +99,9 @@ def main(corpora: Annotated[list[str] | None, typer.Argument()] = None, gpu_id: 
             )
             speeds = [time_training(nlp, training), *time_prediction(nlp, test, gpu_id)]
             print(f"| {name} | `{config}` | {' | '.join(speeds)} |", flush=True)
+        for bundle in (bundle for bundle, own in CORPORA.items() if own == name):
+            speeds = time_bundle(bundle, test, gpu_id)
+            print(f"| {name} | `{bundle}`, from raw text | | {' | '.join(speeds)} |", flush=True)
 
 
 if __name__ == "__main__":

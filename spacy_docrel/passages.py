@@ -11,8 +11,8 @@ from .nn.graph import MAX_NODES
 
 # A heading or a short paragraph goes with what follows it.
 _MIN_SENTENCES = 5
-# How many sentences on either side of a cut are also read together.
-_BRIDGE_SENTENCES = 3
+# How many sentences on either side of a cut inside a paragraph are also read together.
+_BRIDGE_SENTENCES = 2
 
 
 class Passage(NamedTuple):
@@ -24,7 +24,7 @@ class Passage(NamedTuple):
 def find_passages(
     text: str, sentences: Sequence[Offsets], mention_sentence: np.ndarray, max_sentences: int
 ) -> list[Passage]:
-    """Cut at paragraphs where possible, and bridge each cut."""
+    """Cut at line ends where possible, and bridge the cuts that part a paragraph."""
     # At most this many nodes of the graph come before each sentence.
     nodes = [0, *(1 + 2 * np.bincount(mention_sentence, minlength=len(sentences))).cumsum()]
     cuts = [0]
@@ -32,15 +32,23 @@ def find_passages(
         length = number - cuts[-1]
         if (
             (length >= _MIN_SENTENCES and "\n" in text[end:start])
-            or 2 * length >= max_sentences
+            or 3 * length >= max_sentences
             or nodes[number + 1] - nodes[cuts[-1]] > MAX_NODES
         ):
             cuts.append(number)
     passages = [Passage(*bounds) for bounds in pairwise([*cuts, len(sentences)])]
-    for cut in cuts[1:]:
+    for cut in (cut for cut in cuts[1:] if not _starts_paragraph(text, sentences, cut)):
         for reach in range(_BRIDGE_SENTENCES, 0, -1):
             first, end = max(cut - reach, 0), min(cut + reach, len(sentences))
             if nodes[end] - nodes[first] <= MAX_NODES:
                 passages.append(Passage(first, end, is_bridge=True))
                 break
     return passages
+
+
+def _starts_paragraph(text: str, sentences: Sequence[Offsets], number: int) -> bool:
+    """It follows a blank line, or a line of several sentences, which wrapped text rarely has."""
+    end = sentences[number - 1][1]
+    line_ends = text.count("\n", end, sentences[number][0])
+    follows_long_line = number > 1 and "\n" not in text[sentences[number - 2][0] : end]
+    return line_ends + follows_long_line > 1

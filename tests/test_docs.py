@@ -1,9 +1,8 @@
 import re
-import shutil
 
 import pytest
 
-from .helpers import DEMO, ROOT
+from .helpers import ROOT
 
 PAGES = [
     page
@@ -13,11 +12,12 @@ PAGES = [
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run(page, model_dir, tmp_path, monkeypatch):
-    shutil.copytree(model_dir, tmp_path / "training" / "model-best")
-    shutil.copytree(DEMO, tmp_path / "assets" / "demo")
+def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {}
     for example in re.findall(r"(?s)```python\n(.*?)```", page.read_text(encoding="utf-8")):
         exec(example, names)
     assert any(doc._.relations for doc in names.get("docs") or [names["doc"]])
+    printed = capsys.readouterr().out
+    for output in re.findall(r"(?m)^# (.*?)(?: \.\.\.)?\n```", page.read_text(encoding="utf-8")):
+        assert output in printed

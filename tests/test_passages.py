@@ -18,17 +18,16 @@ def case(number, verb="caused"):
     return f"[Drug{number}|Chemical] {verb} [pain{number}|Disease]. {FILLER}"
 
 
-@given(st.lists(st.tuples(st.sampled_from(" \n"), st.integers(0, 40)), min_size=1, max_size=60))
-def test_passages_cover_the_text_and_all_sentences_up_to_three_apart(sentences):
-    text = "".join(f"S{gap}" for gap, _ in sentences)
+@given(st.sampled_from(" \n"), st.lists(st.integers(0, 60), min_size=1, max_size=60))
+def test_passages_cover_a_paragraph_and_all_its_sentences_up_to_two_apart(gap, counts):
+    text = f"S{gap}" * len(counts)
     offsets = [(start, start + 1) for start in range(0, len(text), 2)]
-    counts = [count for _, count in sentences]
     passages = find_passages(text, offsets, np.arange(len(counts)).repeat(counts), 40)
     in_order = [n for p in passages if not p.is_bridge for n in range(p.first, p.end)]
-    assert in_order == list(range(len(sentences)))
+    assert in_order == list(range(len(counts)))
     assert all(sum(1 + 2 * n for n in counts[p.first : p.end]) <= MAX_NODES for p in passages)
-    for first in range(len(sentences) - 3):
-        assert any(p.first <= first and first + 3 < p.end for p in passages)
+    for first in range(len(counts) - 2):
+        assert any(p.first <= first and first + 2 < p.end for p in passages)
 
 
 @pytest.mark.parametrize("model", [SALIENT, SALIENT | {"encoder": TOK2VEC}], ids=["own", "tok2vec"])
@@ -44,10 +43,11 @@ def test_a_paragraph_of_a_long_text_scores_as_it_would_alone(model):
         assert [s.text for s in relation.evidence] == [f"Drug{number} caused pain{number}."]
 
 
-def test_a_relation_across_a_cut_is_found(model_dir, trained):
-    nlp = pipeline(threshold=0.0).from_bytes(trained.to_bytes())
-    text = f"{FILLER * 70}[Statrivan|Chemical] was begun.\nHe had [myopathy|Disease]. {FILLER * 70}"
-    assert triples(nlp(marked(nlp, text))) == [("Statrivan", "CID", "myopathy")]
+@pytest.mark.parametrize(("gap", "found"), [(" ", 1), ("\n", 0), ("\n\n", 0)])
+def test_a_cut_is_bridged_only_inside_a_paragraph(gap, found):
+    nlp = train(pipeline(model=SALIENT, threshold=0.0), DEMO / "dev.pubtator", epochs=0)
+    text = f"{FILLER}[Statrivan|Chemical] was begun.{gap}He had [myopathy|Disease]. {FILLER * 4}"
+    assert len(triples(nlp(marked(nlp, text)))) == found
 
 
 @pytest.mark.parametrize("listens", [False, True])
