@@ -56,10 +56,11 @@ def _scispacy_tokens(references: Sequence[Doc]) -> Iterator[Doc]:
     nlp.tokenizer = combined_rule_tokenizer(nlp)
     for reference in references:
         doc = nlp.make_doc(reference.text)
-        doc.spans[MENTIONS_KEY] = [
+        spans = (
             doc.char_span(m.start, m.end, m.label.upper(), m.kb_id, alignment_mode="expand")
             for m in find_mentions(reference)
-        ]
+        )
+        doc.spans[MENTIONS_KEY] = [span for span in spans if span is not None]
         yield doc
 
 
