@@ -183,7 +183,7 @@ commands:
       - "python -m scripts.experiment ablate-statements cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override 'components.doc_relation.model.statements=false' --gpu-id ${vars.gpu_id}"
       - "python -m scripts.experiment ablate-salience cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override 'components.doc_relation.model.salience=false' --gpu-id ${vars.gpu_id}"
       - "python -m scripts.experiment ablate-rivals cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override 'components.doc_relation.model.rival_layers=0' --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment ablate-mention-dropout cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override 'components.doc_relation.model.encoder.mention_dropout=0' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment ablate-mention-dropout cdr --config document_graph --split dev --steps 400 --seed 0 --override 'components.doc_relation.model.encoder.mention_dropout=0' --gpu-id ${vars.gpu_id}"
       - "python -m scripts.pretrain '${vars.text}/ade-v2.txt.gz' -o training/untrained.safetensors --steps 0"
       - "python -m scripts.experiment ablate-pretraining cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override 'components.doc_relation.model.encoder.weights=\"training/untrained.safetensors\"' --gpu-id ${vars.gpu_id}"
     no_skip: true
