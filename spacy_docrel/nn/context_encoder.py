@@ -4,7 +4,6 @@ from torch.nn import functional
 
 from .layout import Layout
 from .lstm import BiLSTM
-from .segments import segment_sum
 
 N_SPELLINGS = 2**15
 # An LSTM's states are a fraction of the size of normalised words.
@@ -76,13 +75,12 @@ class ContextEncoder(nn.Module):
         says which of them each word is. `nudge` is added to the embedded words.
         Return `(n_words, width)`."""
         words = self.lexicon(features[:, 0], features[:, 1:]).index_select(0, distinct)
-        mention, word = layout.words_of_mentions
         if self.training:
+            mention, word = layout.words_of_mentions
             kept = torch.rand_like(words[:, 0]) >= self.word_dropout
             # All mentions of an entity are hidden together, so that only their context is left.
             hidden = torch.rand(len(layout.entity_doc), device=words.device) < self.mention_dropout
             kept[word] &= ~hidden[layout.mention_entity[mention]]
             words = functional.dropout(words, self.embedding_dropout) * kept[:, None]
-        tags = 2 * layout.mention_type[mention] + (word == layout.mention_words[mention, 0])
-        words = words + segment_sum(self.types(tags), word, len(words)) + nudge
+        words = words + layout.embed_types(self.types) + nudge
         return self.norm(words + STATE_GAIN * self.lstm(words, layout.sentence_lengths))

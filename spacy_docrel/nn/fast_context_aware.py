@@ -52,8 +52,7 @@ class FastContextAware(nn.Module):
         mentions = self.mention_norm(mentions)
 
         pairs = MentionPairs.of(layout)
-        as_head, as_tail = self.factors(mentions).chunk(2, dim=1)
-        product = as_head.index_select(0, pairs.head) * as_tail.index_select(0, pairs.tail)
+        product = pairs.multiply_ends(self.factors(mentions))
         values = pairs.add_ends(self.ends(mentions)) + product + self.positions(pairs, layout)
         values = self.norm(values.relu())
         mentions_per_doc = torch.bincount(layout.mention_doc)

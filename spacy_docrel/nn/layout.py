@@ -3,9 +3,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from .segments import expand_ranges, rank_in_segment, segment_mean, starts_of
+from .segments import expand_ranges, rank_in_segment, segment_mean, segment_sum, starts_of
 
 
 @dataclass
@@ -55,6 +55,13 @@ class Layout:
         """`(n_words, width)` to `(n_mentions, width)`."""
         mention, word = self.words_of_mentions
         return segment_mean(words.index_select(0, word), mention, len(self.mention_words))
+
+    def embed_types(self, table: nn.Embedding) -> Tensor:
+        """Sum for each word the types of the mentions that have it: `(n_words, width)`.
+        The table has two rows for each type, the second for a mention's first word."""
+        mention, word = self.words_of_mentions
+        tags = 2 * self.mention_type[mention] + (word == self.mention_words[mention, 0])
+        return segment_sum(table(tags), word, len(self.word_spelling))
 
     def is_inside(self, word: Tensor, mention: Tensor) -> Tensor:
         start, end = self.mention_words[mention].unbind(1)

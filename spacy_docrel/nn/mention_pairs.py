@@ -37,6 +37,11 @@ class MentionPairs(NamedTuple):
         as_head, as_tail = mentions.chunk(2, dim=1)
         return as_head.index_select(0, self.head) + as_tail.index_select(0, self.tail)
 
+    def multiply_ends(self, mentions: Tensor) -> Tensor:
+        """As `add_ends`, but the product."""
+        as_head, as_tail = mentions.chunk(2, dim=1)
+        return as_head.index_select(0, self.head) * as_tail.index_select(0, self.tail)
+
     def in_one_sentence(self, layout: Layout) -> Tensor:
         return layout.mention_sentence[self.head] == layout.mention_sentence[self.tail]
 

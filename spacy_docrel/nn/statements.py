@@ -46,8 +46,7 @@ class StatementEncoder(nn.Module):
         values = (
             values + self.places(place[pairs.head]) + self.places(place[pairs.tail] + _N_PLACES)
         )
-        as_head, as_tail = self.factors(mentions).tanh().chunk(2, dim=1)
-        values = values + as_head.index_select(0, pairs.head) * as_tail.index_select(0, pairs.tail)
+        values = values + pairs.multiply_ends(self.factors(mentions).tanh())
         rows = shared.nonzero()[:, 0]
         context = self._context(words, pairs.head[rows], pairs.tail[rows], layout)
         values = values.index_add(0, rows, context)

@@ -4,7 +4,6 @@ from torch.nn import functional
 
 from .layout import Layout
 from .lstm import BiLSTM
-from .segments import segment_sum
 
 N_HASHES = 2**14
 
@@ -58,7 +57,5 @@ class WordEncoder(nn.Module):
         if self.training and self.word_dropout:
             words = words * (torch.rand_like(words[:, :1]) >= self.word_dropout)
         if self.types is not None:
-            mention, word = layout.words_of_mentions
-            tags = 2 * layout.mention_type[mention] + (word == layout.mention_words[mention, 0])
-            words = torch.cat([words, segment_sum(self.types(tags), word, len(words))], dim=1)
+            words = torch.cat([words, layout.embed_types(self.types)], dim=1)
         return words if self.lstm is None else self.lstm(words, layout.sentence_lengths)
