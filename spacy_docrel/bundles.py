@@ -36,8 +36,7 @@ def load(
 def load_bundle(folder: Path, **options: Any) -> Language:
     nlp = spacy.load(folder, **options)
     for shim, path in _weight_files(nlp, folder):
-        stored = safetensors.torch.load_file(path)
-        shim.restore(lambda key: stored[key] if key in stored else shared_tensors()[key])  # noqa: B023
+        shim.restore(safetensors.torch.load_file(path), shared_tensors())
     for encoder in _encoders(nlp):
         encoder.attrs["rows"] = load_vectors(VECTORS).rows
     return nlp

@@ -38,6 +38,14 @@ def test_another_architecture_is_refused(model_dir):
         train(nlp, wider_data(nlp), epochs=0)
 
 
+def test_weights_that_the_model_has_no_place_for_are_not_dropped(tmp_path):
+    source = pipeline(model=SMALL_MODELS["salient"])
+    train(source, wider_data(source), epochs=0).to_disk(tmp_path)
+    nlp = starting_from(tmp_path, model=SMALL_MODELS["salient"] | {"rival_layers": 0})
+    with pytest.raises(DocRelError, match="same settings"):
+        train(nlp, wider_data(nlp), epochs=0)
+
+
 @pytest.mark.parametrize("bundle", ["cdr", "wetlab"])
 def test_a_bundled_model_learns_new_labels_and_is_saved_whole(bundle, tmp_path):
     nlp = spacy.blank("en")

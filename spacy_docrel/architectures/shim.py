@@ -35,12 +35,13 @@ class ModuleShim(PyTorchShim):
     def clear(self) -> None:
         self._model = None
 
-    def restore(self, weights: Callable[[str], Tensor]) -> None:
-        """Build the module at its stored sizes, and ask for each of its tensors by name."""
+    def restore(self, state: dict[str, Tensor], shared: dict[str, Tensor]) -> None:
+        """Build the module at its stored sizes. What the state lacks may come from `shared`."""
         # Building draws random weights, which must not disturb the caller's seed.
         with torch.random.fork_rng(devices=[]):
             self.build(**self.cfg)
-        self._model.load_state_dict({key: weights(key) for key in self._model.state_dict()})
+        usable = {key: shared[key] for key in self._model.state_dict() if key in shared}
+        self._model.load_state_dict(usable | state)
 
     def run(self, *inputs: Any, dropout: float | None) -> Any:
         """Call the module: to train with this dropout, or to predict if it is None."""
@@ -86,7 +87,7 @@ class ModuleShim(PyTorchShim):
     def _load(self, _: Any, state: bytes, device: torch.device) -> nn.Module | None:
         if not state:
             return None
-        self.restore(safetensors.torch.load(state).__getitem__)
+        self.restore(safetensors.torch.load(state), shared={})
         return self._model
 
 
