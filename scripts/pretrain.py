@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from spacy_docrel.architectures.pretrained import VECTORS
-from spacy_docrel.architectures.pretrained_bilstm import word_features
+from spacy_docrel.architectures.pretrained_bilstm import spelling_hashes
+from spacy_docrel.architectures.word_inputs import word_features
 from spacy_docrel.files import replacing
 from spacy_docrel.nn.context_encoder import STATE_GAIN, Lexicon
 from spacy_docrel.nn.lstm import BiLSTM
@@ -95,7 +96,7 @@ def main(
 ) -> None:
     table = load_vectors(VECTORS)
     distinct, *numbers = number_words(sorted(texts))
-    features = torch.tensor(word_features(distinct, table.rows))
+    features = torch.tensor(word_features(distinct, table.rows, spelling_hashes))
     words, lengths = (torch.tensor(np.array(values, dtype=np.int64)) for values in numbers)
     torch.manual_seed(0)
     model = WordGuesser(table, width=width)

@@ -1,8 +1,9 @@
 """Joining instances into one batch of index tensors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,12 @@ from .nn.layout import Layout
 from .schema import Schema
 from .words import word_key
 
-# On a CPU, larger batches only fall out of the cache.
-_WORDS_PER_BATCH = {"cpu": 4_000, "cuda": 100_000}
+# A CPU encodes each distinct word once a batch, but past this size the gain is lost to the cache.
+_WORDS_PER_BATCH = {"cpu": 16_000, "cuda": 100_000}
+
+# glibc hands freed memory back to the system, and each batch would fault its pages in again.
+# Once it has seen a large block freed, it keeps twice that much.
+np.empty(31 * 2**20, dtype=np.uint8)
 
 
 class Output(NamedTuple):
@@ -30,8 +35,10 @@ class Batch:
     instances: Sequence[Instance]
     n_entity_types: int
     n_labels: int
-    # Left by an encoder's backward pass, to be added to its input if the batch is run again.
-    nudges: list[torch.Tensor] = field(default_factory=list)
+    # A batch of long documents is run in parts, which have numbers.
+    part: int = 0
+    # Left by an encoder's backward pass, to be added to its input if the part is run again.
+    nudges: dict[int, torch.Tensor] = field(default_factory=dict)
 
     @classmethod
     def of(cls, instances: Sequence[Instance], schema: Schema) -> "Batch":
@@ -40,9 +47,7 @@ class Batch:
     @cached_property
     def vocabulary(self) -> tuple[list[str], np.ndarray]:
         """The distinct words, and which of them each word of the batch is."""
-        numbers: dict[str, int] = {}
-        words = [numbers.setdefault(w, len(numbers)) for i in self.instances for w in i.words]
-        return list(numbers), np.array(words, dtype=np.int64)
+        return _number([*chain.from_iterable(instance.words for instance in self.instances)])
 
     @cached_property
     def layout(self) -> Layout:
@@ -52,10 +57,9 @@ class Batch:
         n_entities = [len(instance.groups) for instance in instances]
         docs = np.arange(len(instances))
         distinct, words = self.vocabulary
-        numbers: dict[str, int] = {}
-        spellings = [numbers.setdefault(word_key(word), len(numbers)) for word in distinct]
+        _, spellings = _number([*map(word_key, distinct)])
         arrays = {
-            "word_spelling": np.array(spellings)[words],
+            "word_spelling": spellings[words],
             "sentence_doc": docs.repeat(n_sentences),
             "sentence_lengths": np.concatenate([i.sentence_lengths for i in instances]),
             "mention_words": _join([i.mention_words for i in instances], n_words),
@@ -74,18 +78,27 @@ class Batch:
         return np.split(rows, np.cumsum([len(i.pairs) for i in self.instances])[:-1])
 
 
-def group_by_size(instances: Sequence[Instance]) -> Iterator[list[int]]:
-    """Yield the positions of instances to run together. Those without pairs need no run."""
+def group_by_size(sizes: Mapping[int, int]) -> Iterator[list[int]]:
+    """Given the sizes of some numbered instances, yield the numbers of those to run together."""
     budget = _WORDS_PER_BATCH[get_torch_default_device().type]
-    sizes = sorted((len(i.words), position) for position, i in enumerate(instances) if len(i.pairs))
     positions: list[int] = []
-    for size, position in sizes:
-        if positions and size * (len(positions) + 1) > budget:
+    for position in sorted(sizes, key=sizes.__getitem__):
+        if positions and sizes[position] * (len(positions) + 1) > budget:
             yield positions
             positions = []
         positions.append(position)
     if positions:
         yield positions
+
+
+def sizes_to_score(instances: Iterable[Instance]) -> dict[int, int]:
+    """Return the words or, if they are more, the pairs of the instances that have any pairs."""
+    return {n: max(len(i.words), len(i.pairs)) for n, i in enumerate(instances) if len(i.pairs)}
+
+
+def _number(words: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    numbers = dict(zip(dict.fromkeys(words), count()))
+    return list(numbers), np.fromiter(map(numbers.__getitem__, words), np.int64, len(words))
 
 
 def _join(arrays: Sequence[np.ndarray], counts: Sequence[int]) -> np.ndarray:

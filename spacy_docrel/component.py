@@ -18,16 +18,18 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from .annotation import Link
 from .architectures.relabel import relabel
+from .architectures.relation_model import reads_tokens
 from .architectures.shim import shim_of
 from .batching import Batch
 from .calibration import Calibration, fit_calibration
 from .decoding import Scored, best_links, links_above
 from .errors import DocRelError, DocRelWarning
 from .formats import read
-from .instances import Instance, Reading
+from .instances import Instance
 from .loss import mean_loss
 from .mentions import has_mentions
 from .prediction import score_pairs
+from .reading import Content, Reading
 from .relations import has_relations
 from .schema import Schema, learn_schema
 from .storage import store_links
@@ -84,13 +86,20 @@ class DocRelation(TrainablePipe):
         return tuple(self.schema.labels)
 
     @property
+    def reads_tokens(self) -> bool:
+        return reads_tokens(self.model)
+
+    @property
     def label_data(self) -> dict[str, Any]:
         return asdict(self.schema)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Link]]:
-        docs = list(docs)
-        instances = [self._instance(doc) for doc in docs]
-        self._warn_if_nothing_to_relate(instances)
+        return self.relate([self.reading.content(doc) for doc in docs])
+
+    def relate(self, contents: Sequence[Content]) -> list[list[Link]]:
+        """As `predict`. The contents need a Doc only if the model `reads_tokens`."""
+        instances = [self._arrange(content) for content in contents]
+        self._warn_if_nothing_to_relate(contents, instances)
         return self._predict(instances)
 
     def set_annotations(self, docs: Iterable[Doc], links: Iterable[list[Link]]) -> None:
@@ -112,15 +121,17 @@ class DocRelation(TrainablePipe):
 
     def calibrate(self, docs: Iterable[Doc]) -> None:
         """Fit the scores and the threshold to annotated Docs that training did not see."""
-        instances = [self._instance(doc) for doc in docs if has_relations(doc)]
-        if not instances:
+        docs = [doc for doc in docs if has_relations(doc)]
+        if not docs:
             raise DocRelError("Calibration needs documents whose relations are annotated.")
-        results = self._score_pairs(instances, raw=True)
+        results = self._score_pairs([self._instance(doc) for doc in docs], raw=True)
+        targets = [
+            pair_targets(scored.instance, self.reading.gold(doc), self.labels)
+            for doc, scored in zip(docs, results, strict=True)
+        ]
         calibration = fit_calibration(
             np.concatenate([scored.scores for scored in results]),
-            np.concatenate(
-                [pair_targets(i, self.reading.gold(i.doc), self.labels) for i in instances]
-            ),
+            np.concatenate(targets),
             ~np.concatenate([scored.is_repeat for scored in results]),
             exclusive=self.exclusive,
         )
@@ -208,14 +219,17 @@ class DocRelation(TrainablePipe):
             self.calibrate(self._dev)
         if self.scorer is None:
             return {}
-        instances = []
+        docs, instances = [], []
         for predicted, reference in ((e.predicted, e.reference) for e in examples):
             # spaCy's corpus gives the predicted Docs no entities, and nothing upstream found any.
             if self.use_gold_ents and not has_mentions(predicted, self.reading.spans_key):
                 instances.append(self._instance(predicted, reference))
             elif recalibrates:
                 instances.append(self._instance(predicted))
-        self.set_annotations([instance.doc for instance in instances], self._predict(instances))
+            else:
+                continue
+            docs.append(predicted)
+        self.set_annotations(docs, self._predict(instances))
         return self.scorer(examples, reading=self.reading, **kwargs)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "DocRelation":
@@ -278,12 +292,15 @@ class DocRelation(TrainablePipe):
         return schema
 
     def _instance(self, doc: Doc, annotated: Doc | None = None) -> Instance:
+        return self._arrange(self.reading.content(doc, annotated))
+
+    def _arrange(self, content: Content) -> Instance:
         if not self.labels:
             raise DocRelError(
                 f"The component {self.name!r} is not trained. Train it with `spacy train`, or add "
                 f'a bundled one: nlp.add_pipe("doc_relation", config={{"pretrained": "cdr"}}).'
             )
-        return self.reading.instance(doc, self.schema, annotated, shim_of(self.model).max_sentences)
+        return self.reading.instance(content, self.schema, shim_of(self.model).max_sentences)
 
     def _training_instance(self, example: Example) -> Instance:
         if not self.use_gold_ents and not has_mentions(example.predicted, self.reading.spans_key):
@@ -319,12 +336,14 @@ class DocRelation(TrainablePipe):
         calibration = Calibration() if raw else self.calibration
         return score_pairs(self.model, instances, self.schema, self.reading.symmetric, calibration)
 
-    def _warn_if_nothing_to_relate(self, instances: Sequence[Instance]) -> None:
+    def _warn_if_nothing_to_relate(
+        self, contents: Sequence[Content], instances: Sequence[Instance]
+    ) -> None:
         # Once the labels have matched, a document with only other labels is no sign of trouble.
         self._has_met_entities |= any(instance.groups for instance in instances)
         if self._has_met_entities:
             return
-        found = {m.label for instance in instances for m in self.reading.mentions(instance.doc)}
+        found = {mention.label for content in contents for mention in content.mentions}
         if found:
             warnings.warn(
                 f"{self.name!r} knows the entity labels {list(self.schema.entity_types)}, but was "

@@ -10,8 +10,8 @@ from . import architectures, bundles  # noqa: F401 (the first fills spaCy's regi
 from .component import DocRelation
 from .entities import Grouping
 from .errors import DocRelError
-from .instances import Reading
 from .pipelines import relation_component
+from .reading import Reading
 from .scorer import SCORER
 from .sentences import Segmentation
 

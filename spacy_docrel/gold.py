@@ -1,7 +1,7 @@
 """Matching entities, gold or predicted, to a document's gold relations."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from spacy.tokens import Doc
 
@@ -56,11 +56,19 @@ class Gold:
         """Return the gold entity that the group stands for, or the group if there is none."""
         return self._entities.get(self.key(group), group)
 
-    def directed_facts(self) -> list[Fact]:
-        """Return the facts, and the reverse of each symmetric one."""
-        facts = list(self.facts)
-        return facts + [
-            (tail, label, head) for head, label, tail in facts if label in self.symmetric
+    def related(self, groups: Sequence[Group]) -> list[tuple[int, str, int]]:
+        """Return the facts as `(head, label, tail)`, with positions in `groups`.
+        A symmetric one comes in both directions."""
+        positions: dict[Key, list[int]] = {}
+        for position, group in enumerate(groups):
+            positions.setdefault(self.key(group), []).append(position)
+        reverses = [fact[::-1] for fact in self.facts if fact[1] in self.symmetric]
+        return [
+            (head, label, tail)
+            for head_key, label, tail_key in [*self.facts, *reverses]
+            for head in positions.get(head_key, ())
+            for tail in positions.get(tail_key, ())
+            if head != tail
         ]
 
     def _add(self, group: Group) -> None:

@@ -21,6 +21,19 @@ class Passage(NamedTuple):
     is_bridge: bool = False
 
 
+def whole_or_passages(
+    text: str,
+    sentences: Sequence[Offsets],
+    mention_sentence: np.ndarray,
+    n_entities: int,
+    max_sentences: int | None,
+) -> list[Passage]:
+    n_nodes = len(sentences) + len(mention_sentence) + n_entities
+    if max_sentences is None or (len(sentences) <= max_sentences and n_nodes <= MAX_NODES):
+        return [Passage(0, len(sentences))]
+    return find_passages(text, sentences, mention_sentence, max_sentences)
+
+
 def find_passages(
     text: str, sentences: Sequence[Offsets], mention_sentence: np.ndarray, max_sentences: int
 ) -> list[Passage]:

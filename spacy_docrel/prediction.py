@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from thinc.api import Model
 
-from .batching import Batch, group_by_size
+from .batching import Batch, group_by_size, sizes_to_score
 from .calibration import Calibration
 from .decoding import Scored, merge_directions
 from .instances import Instance
@@ -21,7 +21,7 @@ def score_pairs(
     calibration: Calibration,
 ) -> list[Scored]:
     outputs = [(np.zeros((0, len(schema.labels))), instance.pairs) for instance in instances]
-    for positions in group_by_size(instances):
+    for positions in group_by_size(sizes_to_score(instances)):
         batch = Batch.of([instances[position] for position in positions], schema)
         logits, mentions = model.predict(batch)
         sentences = np.concatenate([i.mention_sentence for i in batch.instances])[mentions]

@@ -13,7 +13,7 @@ from spacy.util import registry
 
 from .calibration import calibration_error
 from .gold import Fact, Gold
-from .instances import Reading
+from .reading import Reading
 from .relations import has_relations
 from .storage import load_links
 

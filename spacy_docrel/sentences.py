@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
@@ -28,9 +29,13 @@ class Sentences:
 
     offsets: list[Offsets]
 
+    @cached_property
+    def starts(self) -> list[int]:
+        return [start for start, _ in self.offsets]
+
     def index(self, position: int) -> int:
         """Return the number of the sentence that has this character."""
-        return max(bisect_right(self.offsets, position, key=lambda sentence: sentence[0]) - 1, 0)
+        return max(bisect_right(self.starts, position) - 1, 0)
 
     def separate(self, head: Group, tail: Group) -> bool:
         """Tell whether no sentence mentions both entities."""
@@ -41,17 +46,28 @@ class Sentences:
 def find_sentences(
     doc: Doc, segmentation: Segmentation = "sentences", unbroken: Iterable[Offsets] = ()
 ) -> Sentences:
-    """Split into lines, or into the Doc's sentences, or by rule if it has none.
+    return split_sentences(doc.text, segmentation, unbroken, marked_starts(doc))
+
+
+def marked_starts(doc: Doc) -> list[int] | None:
+    """Return where the Doc's own sentences start, if it has any."""
+    return [s.start_char for s in doc.sents] if doc.has_annotation("SENT_START") else None
+
+
+def split_sentences(
+    text: str,
+    segmentation: Segmentation = "sentences",
+    unbroken: Iterable[Offsets] = (),
+    starts: Iterable[int] | None = None,
+) -> Sentences:
+    """Split into lines, or at the given starts, or by rule if there are none.
 
     No sentence ends inside one of the `unbroken` spans.
     """
-    text = doc.text
     if segmentation == "lines":
         starts = [match.end() for match in _LINE_END.finditer(text)]
-    elif doc.has_annotation("SENT_START"):
-        starts = [sentence.start_char for sentence in doc.sents]
-    else:
-        starts = list(sentence_starts(text))
+    elif starts is None:
+        starts = sentence_starts(text)
     inside = np.zeros(len(text) + 1, dtype=bool)
     for start, end in unbroken:
         inside[start + 1 : end] = True

@@ -15,19 +15,21 @@ import numpy as np
 # Scripts without spaces are read one character at a time.
 _UNSPACED = r"\u2e80-\u9fff\uf900-\ufaff"
 _COMBINING = r"\u0300-\u036f"
-_WORD = re.compile(rf"[^\W\d_{_UNSPACED}](?:[^\W_{_UNSPACED}]|[{_COMBINING}])*|\d+(?:[.,]\d+)*|\S")
+_LETTERS = rf"[^\W_{_UNSPACED}]*"
+_WORD = re.compile(
+    rf"([^\W\d_{_UNSPACED}]{_LETTERS}(?:[{_COMBINING}]{_LETTERS})*|\d+(?:[.,]\d+)*|\S)"
+)
 _DIGIT = re.compile(r"\d")
 
 
-def find_words(text: str, breaks: Iterable[int] = ()) -> np.ndarray:
-    """Return the `(n_words, 2)` character offsets of words that cross no break."""
+def find_words(text: str, breaks: Iterable[int] = ()) -> tuple[list[str], np.ndarray]:
+    """Return the words, which cross no break, and the characters that they start at."""
     bounds = sorted({0, len(text), *breaks})
-    spans = [
-        match.span()
-        for start, end in pairwise(bounds)
-        for match in _WORD.finditer(text, start, end)
-    ]
-    return np.array(spans, dtype=np.int64).reshape(-1, 2)
+    # Gaps and words by turns. One split of the whole text spares an object for each match.
+    parts = _WORD.split(" ".join([text[start:end] for start, end in pairwise(bounds)]))
+    starts = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()[:-1:2]
+    added_spaces = np.arange(1, len(bounds)) + bounds[1:]
+    return parts[1::2], starts - np.searchsorted(added_spaces, starts, side="right")
 
 
 @lru_cache(maxsize=2**17)

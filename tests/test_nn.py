@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from torch.nn import functional
 
 from spacy_docrel.batching import Batch
-from spacy_docrel.instances import Reading
 from spacy_docrel.loss import relation_loss
 from spacy_docrel.nn import marked_lstm, walk
 from spacy_docrel.nn.context_aware import ContextAware
 from spacy_docrel.nn.document_graph import DocumentGraph
 from spacy_docrel.nn.gp_gnn import GPGNN
 from spacy_docrel.nn.lstm import BiLSTM
+from spacy_docrel.reading import Reading
 from spacy_docrel.schema import Schema
 
 from .dense_graph import dense_logits
@@ -54,7 +54,9 @@ def random_batch(nlp, grouping, reach=None):
         SCHEMA.labels, SCHEMA.entity_types, [(h, t, reach, reach) for h, t, *_ in SCHEMA.type_pairs]
     )
     reading = Reading(None, grouping, "lines", {}, ())
-    return Batch([reading.instance(marked(nlp, text), schema) for text in texts], 2, 2)
+    return Batch(
+        [reading.instance(reading.content(marked(nlp, text)), schema) for text in texts], 2, 2
+    )
 
 
 def assert_same_values_and_gradients(net, batch, plain):
@@ -177,6 +179,16 @@ def test_padding_never_reaches_the_lstm_states(lengths):
         if len(own)
     ]
     torch.testing.assert_close(lstm(rows, torch.tensor(lengths)), torch.cat(expected))
+
+
+@given(st.lists(st.integers(0, 12), min_size=1, max_size=40).filter(any), st.integers(1, 2))
+def test_predicting_from_a_table_of_words_gives_the_states_of_training(lengths, depth):
+    torch.manual_seed(0)
+    lstm, table = BiLSTM(input_width=3, width=4, depth=depth), 3 * torch.randn(7, 3)
+    which, lengths = torch.randint(7, (sum(lengths),)), torch.tensor(lengths)
+    expected = lstm(table[which], lengths)
+    with torch.inference_mode():
+        torch.testing.assert_close(lstm(table, lengths, which), expected)
 
 
 def test_the_loss_and_its_gradient():

@@ -46,7 +46,9 @@ def test_word_keys():
 @given(st.text(), st.lists(st.integers(0, 30)))
 def test_words_cover_all_but_white_space_and_cross_no_break(text, breaks):
     breaks = [offset for offset in breaks if offset <= len(text)]
-    words = find_words(text, breaks).tolist()
+    found, starts = find_words(text, breaks)
+    words = [(start, start + len(word)) for word, start in zip(found, starts, strict=True)]
+    assert [text[start:end] for start, end in words] == found
     assert "".join(text[start:end] for start, end in words) == "".join(text.split())
     assert not any(start < offset < end for start, end in words for offset in breaks)
 

@@ -2,8 +2,8 @@ import pytest
 from spacy.training import Example
 
 from spacy_docrel import Entity
-from spacy_docrel.instances import Reading
 from spacy_docrel.mesh import HypernymFilter
+from spacy_docrel.reading import Reading
 from spacy_docrel.scorer import score_relations
 
 from .helpers import marked

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-import numpy as np
 import torch
 from spacy.lang.lex_attrs import word_shape
-from spacy.strings import hash_string  # type: ignore[attr-defined]
 from spacy.util import registry
 from thinc.api import Model
 from thinc.types import Floats2d
@@ -17,6 +15,7 @@ from ..nn.word_encoder import N_HASHES, WordEncoder
 from ..vectors import VectorTable, load_vectors
 from ..words import word_key
 from .shim import ModuleShim, backpropagate, run_module, shim_of, to_floats
+from .word_inputs import hash_parts, word_inputs
 
 NAME = "spacy_docrel.BiLSTM.v1"
 
@@ -66,16 +65,13 @@ def _initialize(vectors: str | None, model: Model, X: Batch, Y: None = None) -> 
 
 
 def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
-    known = model.attrs["rows"]
-    distinct, words = batch.vocabulary
-    features = np.array([(known.get(word_key(w), len(known)), *_hashes(w)) for w in distinct])
-    ids = torch.as_tensor(features[words], device=batch.layout.pairs.device)
-    output = run_module(model, ids[:, 0], ids[:, 1:], batch.layout, is_train=is_train)
+    inputs = word_inputs(batch, model.attrs["rows"], _hashes)
+    output = run_module(model, *inputs, batch.layout, is_train=is_train)
     return to_floats(output), partial(backpropagate, output)
 
 
 @lru_cache(maxsize=2**17)
-def _hashes(word: str) -> tuple[int, ...]:
+def _hashes(word: str) -> bytes:
     key = word_key(word)
     spellings = (f"word {key}", f"suffix {key[-3:]}", f"shape {word_shape(word)}")
-    return tuple(hash_string(spelling) % N_HASHES for spelling in spellings)
+    return hash_parts(spellings, N_HASHES)

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
-from ..batching import Batch, Output, group_by_size
+from ..batching import Batch, Output, group_by_size, sizes_to_score
 from ..instances import Instance
 
 Forward = Callable[[Batch, bool], tuple[Output, Callable]]
@@ -18,30 +19,69 @@ class _Part(NamedTuple):
     first_mention: int
 
 
-def forward_by_passage(forward: Forward, batch: Batch, is_train: bool) -> tuple[Output, Callable]:
+def predict_by_passage(forward: Forward, batch: Batch) -> Output:
     """A pair gets its best score in any passage, and the evidence for its best label."""
+    groups = _in_groups(list(_parts(batch)))
+    outputs = [forward(_batch_of(group, batch), False)[0] for group in groups]
+    logits, owner = np.concatenate([output.logits for output in outputs]), _owners(groups)
+    evidence = np.concatenate(
+        [_mention_numbers(group)[o.evidence] for group, o in zip(groups, outputs, strict=True)]
+    )
+    best = _best(logits, owner, batch)
+    order = np.lexsort((-logits.max(axis=1), owner))
+    return Output(best, evidence[order[np.searchsorted(owner[order], np.arange(len(best)))]])
+
+
+def train_by_passage(forward: Forward, batch: Batch, *, in_groups: bool) -> tuple[Output, Callable]:
+    """Only a pair's best passage learns. `in_groups` bounds the memory; a listener cannot have
+    that, since it takes a training batch only whole."""
     parts = list(_parts(batch))
-    # A listener takes a training batch only whole.
-    groups = [range(len(parts))] if is_train else group_by_size([p.instance for p in parts])
-    rows, outputs = [], []
-    for positions in groups:
-        chosen = [parts[position] for position in positions]
-        output, backprop_parts = forward(
-            replace(batch, instances=[part.instance for part in chosen]), is_train
-        )
-        rows += [part.pair_rows for part in chosen]
-        if output.evidence is not None:
-            output = output._replace(evidence=_mention_numbers(chosen)[output.evidence])
-        outputs.append(output)
-    owner, logits = np.concatenate(rows), np.concatenate([output.logits for output in outputs])
+    groups = (in_groups and _in_groups(parts)) or [parts]
+    *earlier, last = (_batch_of(group, batch, number) for number, group in enumerate(groups))
+    runs = [*(_run_again_to_learn(forward, part) for part in earlier), forward(last, True)]
+    logits, owner = np.concatenate([output.logits for output, _ in runs]), _owners(groups)
+    best = _best(logits, owner, batch)
+
+    def backprop(d_best: np.ndarray) -> None:
+        ends = np.cumsum([len(output.logits) for output, _ in runs])
+        gradients = np.split(d_best[owner] * (logits == best[owner]), ends[:-1])
+        for (_, backprop_group), gradient in zip(runs, gradients, strict=True):
+            backprop_group(gradient)
+
+    return Output(best, None), backprop
+
+
+def _run_again_to_learn(forward: Forward, batch: Batch) -> tuple[Output, Callable]:
+    """Keep nothing for the backward pass, which runs forwards again with the same dropout."""
+    seed = int(torch.randint(2**62, ()))
+
+    def run() -> tuple[Output, Callable]:
+        device = batch.layout.pairs.device
+        with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+            torch.manual_seed(seed)
+            return forward(batch, True)
+
+    return run()[0], lambda d_logits: run()[1](d_logits)
+
+
+def _in_groups(parts: list[_Part]) -> list[list[_Part]]:
+    sizes = sizes_to_score(part.instance for part in parts)
+    return [[parts[position] for position in positions] for positions in group_by_size(sizes)]
+
+
+def _batch_of(parts: list[_Part], whole: Batch, number: int = 0) -> Batch:
+    return replace(whole, instances=[part.instance for part in parts], part=number)
+
+
+def _owners(groups: list[list[_Part]]) -> np.ndarray:
+    return np.concatenate([part.pair_rows for group in groups for part in group])
+
+
+def _best(logits: np.ndarray, owner: np.ndarray, batch: Batch) -> np.ndarray:
     n_pairs = sum(len(instance.pairs) for instance in batch.instances)
     best = np.full((n_pairs, batch.n_labels), -np.inf, dtype=logits.dtype)
     np.maximum.at(best, owner, logits)
-    if is_train:
-        return Output(best, None), lambda d: backprop_parts(d[owner] * (logits == best[owner]))
-    order = np.lexsort((-logits.max(axis=1), owner))
-    winners = order[np.searchsorted(owner[order], np.arange(n_pairs))]
-    return Output(best, np.concatenate([o.evidence for o in outputs])[winners]), backprop_parts
+    return best
 
 
 def _parts(batch: Batch) -> Iterator[_Part]:

@@ -1,14 +1,12 @@
 """The default encoder of the document graph: a BiLSTM that was pretrained on biomedical text."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
 
-import numpy as np
 import safetensors.torch
 import torch
 from spacy.lang.lex_attrs import word_shape
-from spacy.strings import hash_string  # type: ignore[attr-defined]
 from spacy.util import registry
 from thinc.api import Model
 from thinc.types import Floats2d
@@ -20,6 +18,7 @@ from ..vectors import load_vectors
 from ..words import word_key
 from .pretrained import ENCODER, VECTORS
 from .shim import ModuleShim, backpropagate, run_module, shim_of, to_floats
+from .word_inputs import hash_parts, word_inputs
 
 NAME = "spacy_docrel.PretrainedBiLSTM.v1"
 
@@ -50,11 +49,6 @@ def build_pretrained_bilstm(
     )
 
 
-def word_features(words: Sequence[str], rows: Mapping[str, int]) -> np.ndarray:
-    """Return each word's row among the vectors, and then the hashes of its spelling."""
-    return np.array([(rows.get(word_key(word), len(rows)), *_hashes(word)) for word in words])
-
-
 def _initialize(path: Path, model: Model, X: Batch, Y: None = None) -> None:
     if not path.is_file():
         raise DocRelError(f"{path}: there is no such file. Correct the encoder's `weights`.")
@@ -77,26 +71,25 @@ def _forward(
 ) -> tuple[Floats2d, Callable]:
     """Adversarial training (Miyato et al. 2017): the backward pass finds the small change to the
     words that would raise the loss most, and the component trains on the batch again with it."""
-    distinct, words = batch.vocabulary
-    device = batch.layout.pairs.device
-    features = word_features(distinct, model.attrs["rows"])
-    inputs = (torch.as_tensor(array, device=device) for array in (features, words))
-    nudge = batch.nudges[0] if batch.nudges else torch.zeros((), device=device)
-    if is_train and adversarial and not batch.nudges:
-        nudge = torch.zeros(len(words), model.get_dim("nO"), device=device, requires_grad=True)
-    output = run_module(model, *inputs, nudge, batch.layout, is_train=is_train)
+    features, which = word_inputs(batch, model.attrs["rows"], spelling_hashes)
+    nudge = batch.nudges.get(batch.part)
+    if nudge is None:
+        seeks = is_train and bool(adversarial)
+        shape = (len(which), model.get_dim("nO")) if seeks else ()
+        nudge = torch.zeros(shape, device=which.device, requires_grad=seeks)
+    output = run_module(model, features, which, nudge, batch.layout, is_train=is_train)
 
     def backprop(d_output: Floats2d) -> None:
         backpropagate(output, d_output)
         if nudge.grad is not None:
             size = nudge.grad.square().mean().sqrt().clamp(min=1e-12)
-            batch.nudges.append(adversarial * nudge.grad / size)
+            batch.nudges[batch.part] = adversarial * nudge.grad / size
 
     return to_floats(output), backprop
 
 
 @lru_cache(maxsize=2**17)
-def _hashes(word: str) -> tuple[int, ...]:
+def spelling_hashes(word: str) -> bytes:
     key = word_key(word)
     parts = (key, word_shape(word), key[:3], key[:5], key[-3:], key[-5:])
-    return tuple(hash_string(f"{number} {part}") % N_SPELLINGS for number, part in enumerate(parts))
+    return hash_parts((f"{number} {part}" for number, part in enumerate(parts)), N_SPELLINGS)

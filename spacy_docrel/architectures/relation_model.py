@@ -12,7 +12,7 @@ from ..batching import Batch, Output
 from ..errors import DocRelError
 from ..nn.layout import TooLargeError
 from . import bilstm, pretrained_bilstm
-from .by_passage import forward_by_passage
+from .by_passage import predict_by_passage, train_by_passage
 from .shim import ModuleShim, backpropagate, run_module, shim_of
 from .tok2vec import words_from_tokens
 
@@ -46,6 +46,11 @@ def relation_model(
     )
 
 
+def reads_tokens(model: Model) -> bool:
+    """The built-in encoders find their words in the text. Any other needs a tokenized Doc."""
+    return model.layers[0].name not in _WORD_ENCODERS
+
+
 def _initialize(model: Model, X: Batch, Y: None = None) -> None:
     encoder = model.layers[0].initialize(X=X)
     shim_of(model).build(
@@ -55,7 +60,10 @@ def _initialize(model: Model, X: Batch, Y: None = None) -> None:
 
 def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Output, Callable]:
     if any(len(instance.passages) > 1 for instance in batch.instances):
-        return forward_by_passage(partial(_forward_whole, model), batch, is_train)
+        forward = partial(_forward_whole, model)
+        if not is_train:
+            return predict_by_passage(forward, batch), lambda _: None
+        return train_by_passage(forward, batch, in_groups=not reads_tokens(model))
     return _forward_whole(model, batch, is_train)
 
 

@@ -10,6 +10,8 @@ from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device, t
 from thinc.types import Floats2d
 from torch import Tensor, nn
 
+from ..nn.precision import mixed_precision, widen_outputs
+
 
 class ModuleShim(PyTorchShim):
     """Holds a module that is built once its sizes are known, from the data or from disk.
@@ -31,6 +33,7 @@ class ModuleShim(PyTorchShim):
     def build(self, **sizes: int) -> None:
         self.cfg = sizes
         self._model = self._build(**sizes).to(get_torch_default_device()).eval()
+        widen_outputs(self._model, get_torch_default_device())
 
     def clear(self) -> None:
         self._model = None
@@ -52,7 +55,7 @@ class ModuleShim(PyTorchShim):
             for module in self._model.modules():
                 if isinstance(module, nn.Dropout):
                     module.p = dropout
-        with torch.set_grad_enabled(is_train):
+        with torch.inference_mode(not is_train), mixed_precision(get_torch_default_device()):
             return self._model(*inputs)
 
     def finish_update(self, optimizer: Optimizer) -> None:

@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
+from functools import lru_cache
+from typing import Any, cast
 
 import numpy as np
 from spacy.tokens import Doc
@@ -22,7 +23,7 @@ def words_from_tokens(tok2vec: Model[list[Doc], list[Floats2d]]) -> Model[Batch,
 
 def _initialize(model: Model, X: Batch, Y: None = None) -> None:
     tok2vec = model.layers[0]
-    docs = [instance.doc for instance in X.instances if len(instance.doc)]
+    docs = [instance.doc for instance in X.instances if instance.doc]
     tok2vec.initialize(X=docs)
     model.set_dim(
         "nO", tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1], force=True
@@ -36,9 +37,11 @@ def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Call
     docs: list[Doc] = []
     token_of_word: list[Any] = []
     n_tokens = 0
-    for instance in (i for i in batch.instances if listens or len(i.doc)):
-        doc = instance.doc
-        tokens = np.searchsorted(doc.to_array("IDX").astype(int), instance.word_starts, "right") - 1
+    # The passages of a long Doc come one after the other.
+    token_starts = lru_cache(maxsize=1)(lambda doc: doc.to_array("IDX").astype(int))
+    for instance in (i for i in batch.instances if listens or i.doc):
+        doc = cast(Doc, instance.doc)
+        tokens = np.searchsorted(token_starts(doc), instance.word_starts, "right") - 1
         if instance.is_excerpt and not listens and len(tokens):
             doc, tokens = doc[tokens[0] : tokens[-1] + 1].as_doc(), tokens - tokens[0]
         if not (instance.is_excerpt and docs and docs[-1] is doc):

@@ -9,10 +9,13 @@ from spacy.util import registry
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from ..batching import Batch
-from ..instances import Instance, Reading
+from ..batching import Batch, group_by_size
+from ..instances import Instance
+from ..reading import Content, Reading
 from ..schema import Schema
-from ..sentences import Segmentation
+from ..sentences import Segmentation, marked_starts
+
+_NO_TYPES = Schema()
 
 
 @registry.architectures("spacy_docrel.Tok2Vec.v1")
@@ -31,8 +34,9 @@ def build_tok2vec(
 
 
 def _batch(reading: Reading, docs: list[Doc]) -> Batch:
-    # A schema without types lets no mention through, so the encoder never sees the answer.
-    return Batch([reading.instance(doc, Schema()) for doc in docs], n_entity_types=1, n_labels=0)
+    # Without mentions, the encoder never sees the answer.
+    contents = (Content(doc.text, (), marked_starts(doc)) for doc in docs)
+    return Batch([reading.instance(c, _NO_TYPES) for c in contents], n_entity_types=1, n_labels=0)
 
 
 def _initialize(reading: Reading, model: Model, X: list[Doc] | None = None, Y: None = None) -> None:
@@ -43,13 +47,29 @@ def _initialize(reading: Reading, model: Model, X: list[Doc] | None = None, Y: N
 def _forward(
     reading: Reading, model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[list[Floats2d], Callable]:
+    if is_train:
+        return _encode(reading, model, docs, is_train)
+    # spaCy hands over a thousand Docs at a time, which would take gigabytes to encode at once.
+    vectors: dict[int, Floats2d] = {}
+    for positions in group_by_size(dict(enumerate(map(len, docs)))):
+        encoded, _ = _encode(reading, model, [docs[position] for position in positions], is_train)
+        vectors.update(zip(positions, encoded, strict=True))
+    return [vectors[position] for position in range(len(docs))], lambda _: []
+
+
+def _encode(
+    reading: Reading, model: Model, docs: list[Doc], is_train: bool
+) -> tuple[list[Floats2d], Callable]:
     ops, batch = model.ops, _batch(reading, docs)
     n_words = np.array([len(instance.words) for instance in batch.instances], dtype=int)
     if not n_words.any():
         return [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
     words, backprop_words = model.layers[0](batch, is_train)
     starts = (n_words.cumsum() - n_words).clip(max=len(words) - 1)
-    ends = [start + _end_words(i) for i, start in zip(batch.instances, starts, strict=True)]
+    ends = [
+        start + _end_words(doc, instance)
+        for doc, instance, start in zip(docs, batch.instances, starts, strict=True)
+    ]
     first, last = map(ops.asarray1i, np.concatenate(ends, axis=1))
     is_text = ops.asarray2f(
         1.0 - np.concatenate([doc.to_array(["IS_SPACE"]) for doc in docs])[:, None]
@@ -66,8 +86,8 @@ def _forward(
     return ops.xp.split(tokens, np.cumsum([len(doc) for doc in docs])[:-1].tolist()), backprop
 
 
-def _end_words(instance: Instance) -> np.ndarray:
+def _end_words(doc: Doc, instance: Instance) -> np.ndarray:
     """Return the first and the last word of each token: `(2, n_tokens)`."""
-    start, length = instance.doc.to_array(["IDX", "LENGTH"]).astype(int).reshape(-1, 2).T
+    start, length = doc.to_array(["IDX", "LENGTH"]).astype(int).reshape(-1, 2).T
     ends = np.stack([start, start + length - 1])
     return (np.searchsorted(instance.word_starts, ends, side="right") - 1).clip(min=0)

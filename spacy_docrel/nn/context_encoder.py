@@ -35,8 +35,8 @@ class Lexicon(nn.Module):
         """Rows `(n_words,)` of the vectors and hashes `(n_words, n)` to `(n_words, width)`."""
         vectors = functional.normalize(self.vectors[rows].float()) * self.vectors.shape[1] ** 0.5
         words = torch.cat([vectors, self.spellings(hashes).sum(1)], dim=1)
-        words = self.shortcut(words) + self.output(self.hidden(words).relu())
-        return (functional.layer_norm(words, words.shape[1:]) - self.mean) / self.spread
+        words = self.shortcut(words).add_(self.output(self.hidden(words).relu()))
+        return (functional.layer_norm(words, words.shape[1:]) - self.mean).div_(self.spread)
 
 
 class ContextEncoder(nn.Module):
@@ -70,17 +70,23 @@ class ContextEncoder(nn.Module):
         self.word_dropout = word_dropout
         self.mention_dropout = mention_dropout
 
-    def forward(self, features: Tensor, distinct: Tensor, nudge: Tensor, layout: Layout) -> Tensor:
-        """`features` has a vector's row and the hashes for each distinct word, and `distinct`
-        says which of them each word is. `nudge` is added to the embedded words.
+    def forward(self, features: Tensor, which: Tensor, nudge: Tensor, layout: Layout) -> Tensor:
+        """`features` has a vector's row and the hashes for each distinct word, and `which` says
+        which of them each word is. In training, `nudge` is added to the embedded words.
         Return `(n_words, width)`."""
-        words = self.lexicon(features[:, 0], features[:, 1:]).index_select(0, distinct)
+        table = self.lexicon(features[:, 0], features[:, 1:])
         if self.training:
-            mention, word = layout.words_of_mentions
-            kept = torch.rand_like(words[:, 0]) >= self.word_dropout
-            # All mentions of an entity are hidden together, so that only their context is left.
-            hidden = torch.rand(len(layout.entity_doc), device=words.device) < self.mention_dropout
-            kept[word] &= ~hidden[layout.mention_entity[mention]]
-            words = functional.dropout(words, self.embedding_dropout) * kept[:, None]
-        words = words + layout.embed_types(self.types) + nudge
-        return self.norm(words + STATE_GAIN * self.lstm(words, layout.sentence_lengths))
+            table = self._drop(table.index_select(0, which), layout) + nudge
+            which = torch.arange(len(table), device=table.device)
+        source, tags, which = layout.tag_words(which, self.types)
+        table = table.index_select(0, source).add_(tags)
+        states = self.lstm(table, layout.sentence_lengths, which)
+        return self.norm(table.index_select(0, which).add_(states, alpha=STATE_GAIN))
+
+    def _drop(self, words: Tensor, layout: Layout) -> Tensor:
+        mention, word = layout.words_of_mentions
+        kept = torch.rand_like(words[:, 0]) >= self.word_dropout
+        # All mentions of an entity are hidden together, so that only their context is left.
+        hidden = torch.rand(len(layout.entity_doc), device=words.device) < self.mention_dropout
+        kept[word] &= ~hidden[layout.mention_entity[mention]]
+        return functional.dropout(words, self.embedding_dropout) * kept[:, None]

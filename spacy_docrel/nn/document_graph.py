@@ -71,7 +71,7 @@ class GraphNetwork(nn.Module):
                 words, layout.sentence_doc.repeat_interleave(layout.sentence_lengths), layout
             )
         nodes, contexts = self._nodes(words, layout, graph)
-        all_edges = graph.edges(*graph.adjacent.nonzero().unbind(1))
+        all_edges = graph.all_edges()
         for layer in self.rgcn:
             nodes = layer(nodes, all_edges)
             if self.normalize:
@@ -83,9 +83,9 @@ class GraphNetwork(nn.Module):
         wanted = graph.doc[head], graph.slot[head], graph.slot[tail]
         cells, (*steps, last_step) = plan_walk(graph.adjacent, wanted, self.walk_steps)
         # A pair that is not yet an edge starts from zero.
-        edges = (
-            self.edges(nodes, contexts, graph.edges(*cells), graph) * graph.adjacent[cells][:, None]
-        )
+        known = graph.adjacent[cells].nonzero()[:, 0]
+        values = self.edges(nodes, contexts, graph.edges(*(part[known] for part in cells)), graph)
+        edges = values.new_zeros(len(cells[0]), values.shape[1]).index_copy_(0, known, values)
         for step in steps:
             edges = self.walk(edges, step)
         pairs = self.walk.norm(self.walk(edges, last_step))

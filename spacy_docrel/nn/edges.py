@@ -1,10 +1,9 @@
-import torch
 from torch import Tensor, nn
 
 from .distance import DistanceEmbedding
 from .graph import EDGE_TYPES, Edges, Graph
 from .layout import Layout
-from .segments import segment_softmax, segment_sum
+from .segments import segment_softmax, weighted_sum
 
 _DISTANCE_WIDTH = 10
 
@@ -34,7 +33,7 @@ class EdgeEncoder(nn.Module):
     def forward(self, nodes: Tensor, contexts: Tensor, edges: Edges, graph: Graph) -> Tensor:
         """Nodes and their contexts (zero but for mentions) to `(n_edges, width)`."""
         values = self._part(self.source, nodes, edges.source, edges.type)
-        values = values + self._part(self.target, nodes, edges.target, edges.type)
+        values += self._part(self.target, nodes, edges.target, edges.type)
         contexts = self.context(contexts) / 2
         for name, embed in self.distances.items():
             rows = (edges.type == EDGE_TYPES.index(name)).nonzero()[:, 0]
@@ -42,7 +41,7 @@ class EdgeEncoder(nn.Module):
             extra = embed((graph.position[target] - graph.position[source]).abs())
             if name == "MM":
                 extra = extra + contexts.index_select(0, source) + contexts.index_select(0, target)
-            values = values.index_add(0, rows, extra)
+            values.index_add_(0, rows, extra)
         return values
 
     def _part(self, project: nn.Linear, nodes: Tensor, node: Tensor, edge_type: Tensor) -> Tensor:
@@ -55,7 +54,7 @@ def mention_contexts(words: Tensor, mentions: Tensor, layout: Layout) -> Tensor:
     """Let each mention attend over the other words of its sentence: `(n_mentions, width)`."""
     mention, word = layout.words_of_sentences(layout.mention_sentence)
     outside = ~layout.is_inside(word, mention)
-    mention, others = mention[outside], words.index_select(0, word[outside])
-    affinity = torch.linalg.vecdot(mentions.index_select(0, mention), others)
+    mention, word = mention[outside], word[outside]
+    affinity = mentions.index_select(0, mention).mul_(words.index_select(0, word)).sum(1)
     weights = segment_softmax(affinity, mention, len(mentions))
-    return segment_sum(weights[:, None] * others, mention, len(mentions))
+    return weighted_sum(words, word, weights, mention, len(mentions))

@@ -65,6 +65,11 @@ class Graph:
             self.adjacent &= self._related(layout) | (type_of == EDGE_TYPES.index("SS"))
         self.adjacent.diagonal(dim1=1, dim2=2).fill_(False)
 
+    def all_edges(self) -> Edges:
+        """Return the edges, sorted by their source."""
+        source, target_slot = self.adjacent[self.doc, self.slot].nonzero().unbind(1)
+        return self.edges(self.doc[source], self.slot[source], target_slot)
+
     def edges(self, doc: Tensor, source_slot: Tensor, target_slot: Tensor) -> Edges:
         source, target = self.nodes[doc, source_slot], self.nodes[doc, target_slot]
         return Edges(source, target, self._edge_type[self.kind[source], self.kind[target]])

@@ -1,11 +1,15 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
+from .lstm_steps import step_through
 from .segments import starts_of
 
 _MIN_BUCKET = 8
+# With fewer sequences to a step, a loop in Python costs more than it saves.
+_MIN_ROWS_PER_STEP = 3
 
 
 class BiLSTM(nn.Module):
@@ -23,17 +27,29 @@ class BiLSTM(nn.Module):
         )
         self.dropout = nn.Dropout(0.0)
 
-    def forward(self, rows: Tensor, lengths: Tensor) -> Tensor:
-        """`(n_rows, input_width)` to `(n_rows, width)`."""
-        directions = [_Padding(lengths, reverse=reverse) for reverse in (False, True)]
-        for number, layer in enumerate(self.layers):
-            rows = self.dropout(rows) if number else rows
-            outputs = [
-                padding.unpad([lstm(bucket)[0] for bucket in padding.pad(rows)])
-                for lstm, padding in zip(layer.children(), directions, strict=True)
-            ]
-            rows = torch.cat(outputs, dim=1)
+    def forward(self, rows: Tensor, lengths: Tensor, which: Tensor | None = None) -> Tensor:
+        """`(n_rows, input_width)` to `(n_rows, width)`. Given `which`, read `rows[which]`."""
+        which = torch.arange(len(rows), device=rows.device) if which is None else which
+        is_plain = not (torch.is_grad_enabled() or rows.is_cuda)
+        is_wide = is_plain and len(which) >= _MIN_ROWS_PER_STEP * int(lengths.max())
+        # cuDNN has TF32. Autocast would give it float16, in which small gradients vanish.
+        with torch.autocast(rows.device.type, enabled=False):
+            for number, layer in enumerate(self.layers):
+                if number:
+                    rows, which = self.dropout(rows), torch.arange(len(rows), device=rows.device)
+                run = step_through if is_wide else _run_padded
+                rows = run(cast(list[nn.LSTM], [*layer.children()]), rows, which, lengths)
         return rows
+
+
+def _run_padded(
+    directions: Sequence[nn.LSTM], table: Tensor, which: Tensor, lengths: Tensor
+) -> Tensor:
+    outputs = []
+    for lstm, reverse in zip(directions, (False, True), strict=True):
+        padding = _Padding(lengths, reverse=reverse)
+        outputs.append(padding.unpad([lstm(bucket)[0] for bucket in padding.pad(table, which)]))
+    return torch.cat(outputs, dim=1)
 
 
 class _Padding:
@@ -53,8 +69,8 @@ class _Padding:
         slots = torch.cat(real).nonzero()[:, 0]
         self.slot = torch.empty_like(slots).index_copy_(0, self.source[slots], slots)
 
-    def pad(self, rows: Tensor) -> list[Tensor]:
-        buckets = rows.index_select(0, self.source).split([a * b for a, b in self.shapes])
+    def pad(self, table: Tensor, which: Tensor) -> list[Tensor]:
+        buckets = table.index_select(0, which[self.source]).split([a * b for a, b in self.shapes])
         return [b.unflatten(0, shape) for b, shape in zip(buckets, self.shapes, strict=True)]
 
     def unpad(self, buckets: list[Tensor]) -> Tensor:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from .graph import EDGE_TYPES, Edges
-from .segments import segment_sum
+from .segments import weighted_sum
 
 Aggregation = Literal["sum", "mean"]
 
@@ -20,11 +20,14 @@ class RGCNLayer(nn.Module):
         self.residual = residual
 
     def forward(self, nodes: Tensor, edges: Edges) -> Tensor:
-        """`(n_nodes, width)` to the same."""
+        """`(n_nodes, width)` to the same. The edges are sorted by their source."""
         by_type = self.neighbours(nodes).view(-1, nodes.shape[1])
-        messages = by_type.index_select(0, edges.source * len(EDGE_TYPES) + edges.type)
+        # Each edge stands in both directions, so the sorted end may as well be the one to receive.
+        receiver, sender = edges.source, edges.target
+        inbox = receiver * len(EDGE_TYPES) + edges.type
+        shares = nodes.new_ones(len(inbox))
         if self.aggregation == "mean":
-            inbox = edges.target * len(EDGE_TYPES) + edges.type
-            messages = messages / torch.bincount(inbox)[inbox, None]
-        total = self.itself(nodes) + segment_sum(messages, edges.target, len(nodes))
+            shares /= torch.bincount(inbox)[inbox]
+        messages = sender * len(EDGE_TYPES) + edges.type
+        total = self.itself(nodes) + weighted_sum(by_type, messages, shares, receiver, len(nodes))
         return nodes + total.tanh() if self.residual else total.sigmoid()

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 
 def starts_of(lengths: Tensor) -> Tensor:
@@ -25,6 +26,12 @@ def segment_sum(rows: Tensor, owner: Tensor, n_segments: int) -> Tensor:
     return rows.new_zeros(n_segments, *rows.shape[1:]).index_add_(0, owner, rows)
 
 
+def weighted_sum(table: Tensor, rows: Tensor, weights: Tensor, owner: Tensor, n: int) -> Tensor:
+    """Sum `weights * table[rows]` in `n` segments, without gathering. `owner` is sorted."""
+    starts = torch.searchsorted(owner, torch.arange(n, device=owner.device))
+    return functional.embedding_bag(rows, table, starts, mode="sum", per_sample_weights=weights)
+
+
 def segment_mean(rows: Tensor, owner: Tensor, n_segments: int) -> Tensor:
     sizes = torch.bincount(owner, minlength=n_segments).clamp(min=1)
     return segment_sum(rows, owner, n_segments) / sizes[:, None]
@@ -46,7 +53,7 @@ def segment_argmax(values: Tensor, owner: Tensor, n_segments: int) -> Tensor:
 def segment_logsumexp(rows: Tensor, owner: Tensor, n_segments: int) -> Tensor:
     """An empty segment gets a large negative number, which unlike -inf has a gradient."""
     peak = segment_max(rows.detach(), owner, n_segments)
-    total = segment_sum((rows - peak[owner]).exp(), owner, n_segments)
+    total = segment_sum((rows - peak.index_select(0, owner)).exp(), owner, n_segments)
     return peak + total.clamp(min=1e-30).log()
 
 

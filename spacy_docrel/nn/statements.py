@@ -4,7 +4,8 @@ from torch import Tensor, nn
 from .distance import N_BUCKETS, distance_buckets
 from .layout import Layout
 from .mention_pairs import MentionPairs
-from .pair_context import N_HEADS, attend
+from .pair_context import N_HEADS
+from .segments import segment_softmax, weighted_sum
 
 _N_PLACES = 3
 
@@ -61,4 +62,10 @@ class StatementEncoder(nn.Module):
             + self.offsets(distance_buckets(from_tail) + N_BUCKETS)
             + self.between * (from_head * from_tail < 0)[:, None]
         )
-        return attend(self.word_values(words).index_select(0, word), affinity, pair, len(head))
+        # Pooling comes before the projection, since there are far fewer pairs than words.
+        pooled = [
+            weighted_sum(words, word, weights, pair, len(head))
+            for weights in segment_softmax(affinity, pair, len(head)).T.contiguous()
+        ]
+        values = torch.stack(pooled) @ self.word_values.weight.unflatten(0, (N_HEADS, -1)).mT
+        return values.transpose(0, 1).flatten(1) + self.word_values.bias

@@ -70,7 +70,8 @@ class Walk(nn.Module):
         factors = self.norm(edges)
         total = _SumOfPaths.apply(factors, self.bilinear(factors), step)
         has_path = torch.bincount(step.output, minlength=len(step.kept))[:, None] > 0
-        return edges.index_select(0, step.kept).lerp(total, (1 - self.beta) * has_path.to(total))
+        share = (1 - self.beta) * has_path.to(total)
+        return edges.index_select(0, step.kept).mul_(1 - share).addcmul_(total, share)
 
     def paths(self, edges: Tensor, step: Step) -> Tensor:
         """Return the `(n_paths, width)` terms that the step adds up."""
@@ -92,7 +93,7 @@ class _SumOfPaths(torch.autograd.Function):
         ctx.step = step
         total = firsts.new_zeros(len(step.kept), firsts.shape[1])
         for output, first, second in _chunks(step):
-            paths = _join(firsts.index_select(0, first), seconds.index_select(0, second))
+            paths = firsts.index_select(0, first).mul_(seconds.index_select(0, second)).sigmoid_()
             total.index_add_(0, output, paths)
         return total
 

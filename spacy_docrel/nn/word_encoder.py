@@ -48,14 +48,21 @@ class WordEncoder(nn.Module):
         self.embedding_dropout = embedding_dropout
         self.word_dropout = word_dropout
 
-    def forward(self, rows: Tensor, hashes: Tensor, layout: Layout) -> Tensor:
-        """Rows `(n_words,)` of the vectors and hashes `(n_words, n)` to `(n_words, width)`."""
-        words = functional.normalize(self.vectors[rows].float()) * self.vectors.shape[1] ** 0.5 / 2
+    def forward(self, features: Tensor, which: Tensor, layout: Layout) -> Tensor:
+        """`features` has a vector's row and the hashes for each distinct word, and `which` says
+        which of them each word is. Return `(n_words, width)`."""
+        vectors = self.vectors[features[:, 0]].float()
+        table = functional.normalize(vectors) * vectors.shape[1] ** 0.5 / 2
         if self.spellings is not None:
-            words = torch.cat([words, 4 * self.spellings(hashes).sum(1)], dim=1)
-        words = functional.dropout(words, self.embedding_dropout, self.training)
-        if self.training and self.word_dropout:
-            words = words * (torch.rand_like(words[:, :1]) >= self.word_dropout)
+            table = torch.cat([table, 4 * self.spellings(features[:, 1:]).sum(1)], dim=1)
+        if self.training:
+            table = functional.dropout(table.index_select(0, which), self.embedding_dropout)
+            which = torch.arange(len(table), device=table.device)
+            if self.word_dropout:
+                table = table * (torch.rand_like(table[:, :1]) >= self.word_dropout)
         if self.types is not None:
-            words = torch.cat([words, layout.embed_types(self.types)], dim=1)
-        return words if self.lstm is None else self.lstm(words, layout.sentence_lengths)
+            source, tags, which = layout.tag_words(which, self.types)
+            table = torch.cat([table.index_select(0, source), tags], dim=1)
+        if self.lstm is None:
+            return table.index_select(0, which)
+        return self.lstm(table, layout.sentence_lengths, which)

@@ -1,0 +1,54 @@
+"""A BiLSTM layer for predicting on a CPU, at about half the arithmetic of torch's own.
+
+Text repeats its words, so each distinct input is projected once. And nothing is padded: a step
+takes only the sequences that are still running.
+"""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from .segments import expand_ranges, starts_of
+
+
+def step_through(
+    directions: Sequence[nn.LSTM], table: Tensor, which: Tensor, lengths: Tensor
+) -> Tensor:
+    """Read the rows `table[which]` forwards and backwards: `(n_rows, 2 * hidden_width)`."""
+    width = directions[0].hidden_size
+    projected = table.new_empty(2, len(table), 4 * width)
+    recurrent = table.new_empty(2, 4 * width, width)
+    for number, lstm in enumerate(directions):
+        input_weights, recurrent[number], *biases = lstm.parameters()
+        torch.addmm(biases[0] + biases[1], table, input_weights.T, out=projected[number])
+    projected, recurrent = projected.flatten(0, 1), recurrent.mT
+
+    rows, n_running = _in_step_order(lengths)
+    sizes = [2 * n for n in n_running]
+    sources = which[rows // 2] + rows % 2 * len(table)
+    states = table.new_empty(len(rows), width)
+    state = cell = table.new_zeros(2, n_running[0], width)
+    for n, source, target in zip(n_running, sources.split(sizes), states.split(sizes), strict=True):
+        gates = projected.index_select(0, source).view(2, n, -1)
+        admit, forget, news, emit = gates.baddbmm_(state[:, :n], recurrent).chunk(4, dim=2)
+        # tanh(x) is 2 sigmoid(2x) - 1, which torch computes three times as fast.
+        news.add_(news)
+        gates.sigmoid_()
+        cell = cell[:, :n].mul_(forget).addcmul_(admit, news, value=2).sub_(admit)
+        state = torch.add(cell, cell, out=target.view(2, n, -1)).sigmoid_()
+        state.mul_(emit).add_(state).sub_(emit)
+    places = torch.empty_like(rows).index_copy_(0, rows, torch.arange(len(rows)))
+    return states.index_select(0, places).view(len(which), -1)
+
+
+def _in_step_order(lengths: Tensor) -> tuple[Tensor, list[int]]:
+    """Return `2 * row + direction` by step, then by direction, and then with the longest sequence
+    first. Add how many sequences each step has."""
+    ordered, order = lengths.sort(descending=True, stable=True)
+    n_running = len(lengths) - torch.bincount(lengths).cumsum(0)[:-1]
+    counts = n_running.repeat_interleave(2)
+    turn, rank = expand_ranges(torch.zeros_like(counts), counts)
+    step, direction = turn // 2, turn % 2
+    position = torch.where(direction == 0, step, ordered[rank] - 1 - step)
+    return 2 * (starts_of(lengths)[order][rank] + position) + direction, n_running.tolist()
