@@ -22,7 +22,7 @@ lint: .venv/installed-extras
 	"$(BIN)/mypy"
 
 benchmark: .venv/installed
-	"$(BIN)/python" -m benchmarks.speed
+	"$(BIN)/python" -m benchmarks
 
 .venv/installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv

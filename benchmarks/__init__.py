@@ -1,0 +1,1 @@
+"""Timings of every interface, as one table: `python -m benchmarks --help`."""

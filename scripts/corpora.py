@@ -108,6 +108,11 @@ _DISTANT = Source(
 _GDA_TEST = Source(
     "gda/test.pubtator", "", "f577384c842f5cffb910860034421dab3c175d8a9b5b2dcb03dcbc7c1b48fe52"
 )
+FULL_TEXT = Source(
+    "samples/pubtator3-full-text.json",
+    "",
+    "c731c1525910ed301014957bbcfad908805d4e03d190e789b8ecbe0cb8e4ba7d",
+)
 _REDOCRED = Source(
     "samples/redocred-dev.json",
     "",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from spacy.scorer import PRFScore
 
+from spacy_docrel.annotation import Group, Link
 from spacy_docrel.formats.record import Record, from_doc, to_doc
 from spacy_docrel.pipelines import extract, load_pipeline
 from spacy_docrel.storage import load_links
@@ -15,7 +16,7 @@ from .corpora import find_corpus
 
 def main(model: str) -> None:
     nlp = load_pipeline(model)
-    records = [from_doc(doc, 0) for doc in find_corpus("cdr").read("dev")]
+    records = [from_doc(doc) for doc in find_corpus("cdr").read("dev")]
     ordered = [record.id for record in records]
     halves = ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]
     gold = {
@@ -25,9 +26,9 @@ def main(model: str) -> None:
     }
     print("| Abstracts | F1, first half | F1, second half | Seconds |\n" + "| --- " * 4 + "|")
     for title, parts in {
-        "apart": [_join([record], "\n") for record in records],
-        "as paragraphs": [_join(records, "\n")],
-        "without line ends": [_join(records, " ")],
+        "apart": [join([record], "\n") for record in records],
+        "as paragraphs": [join(records, "\n")],
+        "without line ends": [join(records, " ")],
     }.items():
         docs = [to_doc(part, nlp) for part in parts]
         started = time.perf_counter()
@@ -38,19 +39,28 @@ def main(model: str) -> None:
         print(f"| {title} | {' | '.join(figures)} | {seconds:.1f} |")
 
 
-def _join(records: Sequence[Record], line_end: str) -> Record:
+def join(records: Sequence[Record], line_end: str) -> Record:
     """Each abstract keeps its own entities: their IDs start with its own."""
-    whole = Record("joined", "")
+    mentions, links, by = [], [], 0
     for record in records:
-        by = len(whole.text)
-        whole.mentions += [
+        mentions += [
             m._replace(
                 start=m.start + by, end=m.end + by, kb_id=m.kb_id and f"{record.id} {m.kb_id}"
             )
             for m in record.mentions
         ]
-        whole.text += f"{record.text}\n".replace("\n", line_end)
-    return whole
+        links += [
+            Link(_moved(link.head, record.id, by), link.label, _moved(link.tail, record.id, by))
+            for link in record.links or ()
+        ]
+        by += len(record.text) + 1
+    text = "".join(f"{record.text}\n" for record in records).replace("\n", line_end)
+    return Record("joined", text, mentions, links)
+
+
+def _moved(group: Group, name: str, by: int) -> Group:
+    mentions = tuple((start + by, end + by) for start, end in group.mentions)
+    return group._replace(id=f"{name} {group.id}", mentions=mentions)
 
 
 def _f1(found: set[tuple[str, str]], gold: set[tuple[str, str]], abstracts: set[str]) -> float:

@@ -7,8 +7,9 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.util import load_config
 
-from spacy_docrel import DocRelError, get_relations, write
-from spacy_docrel.sentences import find_sentences
+from spacy_docrel import DocRelError, write
+from spacy_docrel.advice.plan import make_plan
+from spacy_docrel.formats.record import as_records
 
 from .command import run
 from .corpora import ROOT, SPLITS, find_corpus
@@ -17,10 +18,10 @@ from .corpora import ROOT, SPLITS, find_corpus
 def write_config(name: str, train: Sequence[Doc], overrides: dict[str, Any], path: Path) -> None:
     """`name` is a file, a config in configs/, or "auto" for the default that suits the data."""
     if name == "auto":
-        is_entity_level = any(rel.head.linked for doc in train for rel in get_relations(doc))
-        name = "document_graph" if is_entity_level else "fast_context_aware"
-        if not _has_a_step_on_each_line(train):
-            overrides = {"components.doc_relation.segmentation": "sentences", **overrides}
+        reading = make_plan(list(as_records(train))).reading
+        name = "document_graph" if reading.grouping == "entity" else "fast_context_aware"
+        if reading.grouping == "mention":
+            overrides = {"components.doc_relation.segmentation": reading.segmentation, **overrides}
     configs = {config.stem: config for config in sorted((ROOT / "configs").glob("*.cfg"))}
     source = configs.get(name, Path(name))
     if not source.is_file():
@@ -29,13 +30,6 @@ def write_config(name: str, train: Sequence[Doc], overrides: dict[str, Any], pat
         )
     path.parent.mkdir(parents=True, exist_ok=True)
     load_config(source, overrides=overrides).to_disk(path, interpolate=False)
-
-
-def _has_a_step_on_each_line(docs: Sequence[Doc]) -> bool:
-    """Paragraphs have several sentences to a line, and wrapped text several lines to a sentence."""
-    sentences = sum(len(find_sentences(doc, "sentences").offsets) for doc in docs)
-    lines = sum(len(find_sentences(doc, "lines").offsets) for doc in docs)
-    return 0.8 * lines <= sentences <= 1.5 * lines
 
 
 def main(corpus: str, output: Path, config: str = "auto") -> None:

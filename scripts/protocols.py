@@ -45,19 +45,21 @@ def score_protocols(
     nlp: Language, corpus: str, split: str, docs: Sequence[Doc], training: Sequence[Doc]
 ) -> dict[str, Any]:
     def score(docs: Sequence[Doc], **protocol: Any) -> dict[str, Any]:
-        return evaluate(nlp, docs, with_gold_entities(docs), **protocol)
+        return evaluate(nlp, docs, with_gold_entities(docs), **protocol).scores
 
     if corpus == "cdr":
         scores = {
             "unfiltered": score(docs),
             "filtered": score(docs, excuse=HypernymFilter(fetch(MESH_TREE))),
         }
-        scores["no concept IDs"] = evaluate(nlp, docs, map(without_ids, with_gold_entities(docs)))
+        scores["no concept IDs"] = evaluate(
+            nlp, docs, map(without_ids, with_gold_entities(docs))
+        ).scores
         if split == "dev":
             scores["unfiltered"]["average_precision"] = average_precision(nlp, docs)
         if split == "test":
             inputs = with_entities_of(docs, read_sources(TASK_ENTITIES), nlp)
-            scores["DNorm and tmChem"] = evaluate(nlp, docs, inputs)
+            scores["DNorm and tmChem"] = evaluate(nlp, docs, inputs).scores
         return scores
     scores = {"all pairs": score(docs)}
     if corpus in ("wlp", "wnut", "mstg"):

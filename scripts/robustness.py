@@ -43,7 +43,7 @@ def main(
     for run_folder in sorted(Path("training", experiment).glob("seed-*")):
         nlp = spacy.load(run_folder / "model-last")
         protocols: dict[str, Any] = {
-            title: evaluate(nlp, *condition) for title, condition in conditions.items()
+            title: evaluate(nlp, *condition).scores for title, condition in conditions.items()
         }
         save_result(Path(f"{experiment}-robustness", run_folder.name), 0, protocols)
 

@@ -63,8 +63,8 @@ def main(output: Path, sample: Path) -> None:
 
 def sentences(docs: Sequence[Doc]) -> Iterator[Record]:
     """Yield those with one chemical and one disease, and the document's relation between them."""
-    for number, doc in enumerate(docs):
-        whole = from_doc(doc, number)
+    for doc in docs:
+        whole = from_doc(doc)
         labels = {(link.head.id, link.tail.id): link.label for link in whole.links or ()}
         for start, end in find_sentences(doc, unbroken=(m[:2] for m in whole.mentions)).offsets:
             mentions = [

@@ -32,7 +32,7 @@ from .prediction import score_pairs
 from .reading import Content, Reading
 from .relations import has_relations
 from .schema import Schema, learn_schema
-from .storage import store_links
+from .storage import load_links, store_links
 from .targets import check_labels, pair_targets, related_pairs
 
 _FORMAT_VERSION = 2
@@ -279,7 +279,11 @@ class DocRelation(TrainablePipe):
 
     def _learn_schema(self, examples: Iterable[Example]) -> Schema:
         annotated = (e.reference for e in examples if has_relations(e.reference))
-        schema = learn_schema(map(self.reading.sample, annotated), self.max_distance)
+        samples = (
+            self.reading.sample(self.reading.content(doc), load_links(doc) or [])
+            for doc in annotated
+        )
+        schema = learn_schema(samples, self.max_distance)
         if not schema.labels:
             raise DocRelError(
                 "The training data has no relations between mentioned entities. Make it with "

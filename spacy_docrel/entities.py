@@ -36,11 +36,11 @@ def group_mentions(text: str, mentions: Sequence[Mention], grouping: Grouping) -
 
 def full_names(text: str, mentions: Sequence[Mention]) -> list[str]:
     """Return each mention's normalised text, with abbreviations spelled out."""
-    names = [_normalise(text[mention.start : mention.end]) for mention in mentions]
+    names = [normalise(text[mention.start : mention.end]) for mention in mentions]
     long_forms: dict[str, str] = {}
     for mention, name in zip(mentions, names, strict=True):
         match = _SHORT_FORM.match(text, mention.end)
-        if match and _abbreviates(short_form := _normalise(match[1]), name):
+        if match and _abbreviates(short_form := normalise(match[1]), name):
             long_forms.setdefault(short_form, name)
     return [long_forms.get(name, name) for name in names]
 
@@ -58,7 +58,7 @@ def _kb_ids(mentions: Sequence[Mention], names: Sequence[str]) -> list[str]:
     ]
 
 
-def _normalise(name: str) -> str:
+def normalise(name: str) -> str:
     return _SEPARATORS.sub(" ", name.casefold()).strip()
 
 

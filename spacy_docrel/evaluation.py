@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -12,11 +12,16 @@ from spacy.training import Example
 from .annotation import Link, Mention
 from .component import DocRelation
 from .errors import DocRelError
-from .formats.record import Record, from_doc, to_doc
+from .formats.record import Record, as_records, to_doc
 from .mentions import MENTIONS_KEY
 from .pipelines import entity_finders, extract, relation_component
-from .scorer import Excuse, score_relations
+from .scorer import Excuse, Verdict, judge, summarise
 from .storage import load_links, load_source, store_links
+
+
+class Evaluation(NamedTuple):
+    scores: dict[str, Any]
+    verdicts: list[list[Verdict]]  # for each document
 
 
 def with_gold_entities(references: Iterable[Doc]) -> list[Doc]:
@@ -39,8 +44,7 @@ def without_entities(references: Iterable[Doc], nlp: Language) -> list[Doc]:
 def with_entities_of(references: Iterable[Doc], others: Iterable[Doc], nlp: Language) -> list[Doc]:
     """Give each reference's text the mentions of the other documents that have its ID."""
     by_id: dict[str, list[Record]] = defaultdict(list)
-    for number, doc in enumerate(others, start=1):
-        record = from_doc(doc, number)
+    for record in as_records(others):
         by_id[record.id].append(record)
     docs = []
     for number, reference in enumerate(references, start=1):
@@ -62,7 +66,7 @@ def evaluate(
     *,
     excuse: Excuse | None = None,
     given_pairs: bool = False,
-) -> dict[str, Any]:
+) -> Evaluation:
     """Score what the pipeline makes of the inputs. `given_pairs` scores only the choice of
     a label, for the pairs within a sentence that the references say are related."""
     if not any(load_links(reference) for reference in references):
@@ -76,10 +80,12 @@ def evaluate(
     if given_pairs:
         predicted = [example.predicted for example in examples]
         component.set_annotations(predicted, component.label_given_pairs(examples))
-    scores = score_relations(examples, reading=component.reading, excuse=excuse)
-    if scores["rel_matched_by"] == "id":
+    judgement = judge(examples, component.reading, excuse)
+    scores = summarise(judgement)
+    if judgement.by_id:
         scores |= _count_pairs(references, component, excuse)
-    return {"documents": sum(load_links(doc) is not None for doc in references), **scores}
+    n_annotated = sum(load_links(doc) is not None for doc in references)
+    return Evaluation({"documents": n_annotated, **scores}, judgement.verdicts)
 
 
 def _within_sentences(reference: Doc, component: DocRelation) -> Doc:

@@ -3,12 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from spacy.tokens import Doc
-
-from .annotation import Group, Link, bare_id
+from .annotation import Group, Link, Mention, bare_id
 from .entities import Grouping, group_mentions
-from .mentions import find_mentions
-from .storage import load_links
 
 # A knowledge-base ID, or else where the entity is first mentioned.
 Key = str | tuple[int, int, str]
@@ -19,11 +15,17 @@ class Gold:
     """The gold relations of one document, as facts about entities."""
 
     def __init__(
-        self, doc: Doc, *, grouping: Grouping, spans_key: str | None, symmetric: Collection[str]
+        self,
+        text: str,
+        mentions: Sequence[Mention],
+        links: Sequence[Link],
+        *,
+        grouping: Grouping,
+        symmetric: Collection[str],
     ) -> None:
         self.symmetric = symmetric
-        self.groups = group_mentions(doc.text, find_mentions(doc, spans_key), grouping)
-        self.links = load_links(doc) or []
+        self.groups = group_mentions(text, mentions, grouping)
+        self.links = links
         self._entities: dict[Key, Group] = {}
         self._keys_by_place: dict[tuple, Key] = {}
         arguments = [group for link in self.links for group in (link.head, link.tail)]

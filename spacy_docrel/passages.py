@@ -9,6 +9,7 @@ import numpy as np
 from .annotation import Offsets
 from .nn.graph import MAX_NODES
 
+DEFAULT_MAX_SENTENCES = 40
 # A heading or a short paragraph goes with what follows it.
 _MIN_SENTENCES = 5
 # How many sentences on either side of a cut inside a paragraph are also read together.

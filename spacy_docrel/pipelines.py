@@ -1,6 +1,7 @@
 """Running a whole pipeline on documents that may bring their own entities."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -11,21 +12,39 @@ from spacy.tokens import Doc
 from . import bundles
 from .component import DocRelation
 from .errors import DocRelError
+from .formats.record import Record, check_length
 from .mentions import has_mentions
+from .reading import Content
 
 _ENTITY_ATTRIBUTES = {"doc.ents", "doc.spans", "token.ent_kb_id"}
 
 
-def load_pipeline(name: str, *, threshold: float | None = None) -> Language:
-    """Load a pipeline that has a `doc_relation` component: bundled, in a folder or installed."""
-    # A folder of corpus files may well be called "cdr" too.
-    is_bundled = name in bundles.BUNDLED and not Path(name, "meta.json").is_file()
-    try:
-        nlp = bundles.load(name) if is_bundled else spacy.load(name)
-    except OSError as error:
+def pipeline_folder(name: str) -> Path:
+    if _is_bundled(name):
+        return bundles.DATA / name
+    if spacy.util.is_package(name):
+        return spacy.util.get_package_path(name)
+    if not Path(name, "meta.json").is_file():
         raise DocRelError(
             f"{name}: this is neither a pipeline's folder, such as training/model-best, nor an "
-            f"installed pipeline, nor one of: {', '.join(bundles.BUNDLED)} ({error})"
+            f"installed pipeline, nor one of: {', '.join(bundles.BUNDLED)}."
+        )
+    return Path(name).resolve()
+
+
+def load_pipeline(name: str, *, threshold: float | None = None, gpu_id: int = -1) -> Language:
+    """Load a pipeline that has a `doc_relation` component: bundled, in a folder or installed."""
+    if gpu_id >= 0 and not spacy.prefer_gpu(gpu_id):
+        raise DocRelError("--gpu-id needs a GPU and cupy. Install cupy, or leave the option out.")
+    pipeline_folder(name)
+    try:
+        nlp = bundles.load(name) if _is_bundled(name) else spacy.load(name)
+    except DocRelError:
+        raise
+    except Exception as error:  # each of a pipeline's files fails in a way of its own
+        raise DocRelError(
+            f"{name}: cannot load this pipeline. Copy or install it again, with the packages "
+            f"that it needs. The cause: {' '.join(str(error).split()):.400}"
         ) from error
     component = relation_component(nlp)
     if threshold is not None:
@@ -34,7 +53,7 @@ def load_pipeline(name: str, *, threshold: float | None = None) -> Language:
 
 
 def relation_component(nlp: Language) -> DocRelation:
-    """Return the last `doc_relation` component, whose relations are those left on a Doc."""
+    """Return the last `doc_relation` component."""
     components = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, DocRelation)]
     if not components:
         raise DocRelError(f"The pipeline has no doc_relation component, only {nlp.pipe_names}.")
@@ -52,3 +71,25 @@ def extract(nlp: Language, docs: Iterable[Doc]) -> Iterator[Doc]:
     spans_key = relation_component(nlp).reading.spans_key
     for has_entities, run in groupby(docs, key=lambda doc: has_mentions(doc, spans_key)):
         yield from nlp.pipe(run, disable=entity_finders(nlp) if has_entities else ())
+
+
+def needs_no_tokens(nlp: Language) -> bool:
+    """Tell whether, for a text that has its entities, `relate_records` does what `extract` does."""
+    is_alone = len(nlp.pipe_names) - len(entity_finders(nlp)) == 1
+    return is_alone and not relation_component(nlp).reads_tokens
+
+
+def relate_records(nlp: Language, records: Sequence[Record]) -> list[Record]:
+    for record in records:
+        check_length(record, nlp)
+    contents = [Content(record.text, sorted(set(record.mentions))) for record in records]
+    found = relation_component(nlp).relate(contents)
+    return [
+        replace(record, mentions=list(content.mentions), links=links)
+        for record, content, links in zip(records, contents, found, strict=True)
+    ]
+
+
+def _is_bundled(name: str) -> bool:
+    # A folder of corpus files may well be called "cdr" too.
+    return name in bundles.BUNDLED and not Path(name, "meta.json").is_file()

@@ -1,6 +1,6 @@
 """From a document to an instance: its entities, sentences, words and candidate pairs."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
-from .annotation import Group, Mention, Offsets
+from .annotation import Group, Link, Mention
 from .candidates import find_candidates
 from .entities import Grouping, group_mentions
 from .gold import Gold
@@ -16,7 +16,8 @@ from .instances import Instance
 from .mentions import find_mentions
 from .passages import whole_or_passages
 from .schema import Sample, Schema
-from .sentences import Segmentation, Sentences, find_sentences, marked_starts, split_sentences, trim
+from .sentences import Segmentation, Sentences, marked_starts, split_sentences, trim
+from .storage import load_links
 from .words import find_words
 
 
@@ -46,15 +47,20 @@ class Reading:
         return find_mentions(doc, self.spans_key)
 
     def gold(self, doc: Doc) -> Gold:
-        return Gold(doc, grouping=self.grouping, spans_key=self.spans_key, symmetric=self.symmetric)
+        return self.gold_of(Content(doc.text, self.mentions(doc)), load_links(doc) or [])
+
+    def gold_of(self, content: Content, links: Sequence[Link]) -> Gold:
+        return Gold(
+            content.text, content.mentions, links, grouping=self.grouping, symmetric=self.symmetric
+        )
 
     def sentences(self, doc: Doc, groups: Sequence[Group]) -> Sentences:
-        return find_sentences(doc, self.segmentation, _places(groups))
+        return self._split(Content(doc.text, (), marked_starts(doc)), groups)
 
-    def sample(self, doc: Doc) -> Sample:
-        """Summarise an annotated Doc for learning the schema."""
-        gold = self.gold(doc)
-        sentences = self.sentences(doc, gold.groups)
+    def sample(self, content: Content, links: Sequence[Link]) -> Sample:
+        """Summarise an annotated document for learning the schema."""
+        gold = self.gold_of(content, links)
+        sentences = self._split(content, gold.groups)
         return Sample(
             [self.entity_type(group.label) for group in gold.groups],
             [[sentences.index(start) for start, _ in group.mentions] for group in gold.groups],
@@ -83,9 +89,7 @@ class Reading:
             and not text[mention.start : mention.end].isspace()
         ]
         groups = group_mentions(text, known, self.grouping)
-        sentences = split_sentences(
-            text, self.segmentation, _places(groups), content.sentence_starts
-        )
+        sentences = self._split(content, groups)
         rows = sorted(
             (*trim(text, start, end), entity)
             for entity, group in enumerate(groups)
@@ -113,10 +117,10 @@ class Reading:
             passages=passages,
         )
 
+    def _split(self, content: Content, groups: Sequence[Group]) -> Sentences:
+        unbroken = (offsets for group in groups for offsets in group.mentions)
+        return split_sentences(content.text, self.segmentation, unbroken, content.sentence_starts)
+
     @cached_property
     def _types_by_label(self) -> dict[str, str]:
         return {label.casefold(): name for label, name in self.label_map.items()}
-
-
-def _places(groups: Iterable[Group]) -> Iterable[Offsets]:
-    return (offsets for group in groups for offsets in group.mentions)

@@ -3,6 +3,7 @@
 import torch
 from torch.nn import functional
 
+from benchmarks.dense import dense_walk
 from spacy_docrel.nn.graph import EDGE_TYPES
 
 KINDS = "EMS"
@@ -80,13 +81,5 @@ def dense_logits(net, words, instance):
             edges[i, j] = torch.cat(weights, dim=1) @ torch.cat(inputs)
 
     exists = torch.tensor([[bool(name) for name in row] for row in types])
-    for _ in range(net.walk_steps):
-        # Indexed by source, middle node and target.
-        paths = (norm(edges)[:, :, None] * net.walk.bilinear(norm(edges))[None]).sigmoid()
-        valid = (
-            exists[:, :, None] & exists[None] & ~torch.eye(len(names), dtype=torch.bool)[:, None]
-        )
-        merged = net.walk.beta * edges + (1 - net.walk.beta) * (paths * valid[..., None]).sum(1)
-        edges = torch.where(valid.any(1)[..., None], merged, edges)
-        exists = exists | valid.any(1)
+    edges = dense_walk(net, edges, exists)
     return net.classifier(norm(edges[instance.pairs[:, 0], instance.pairs[:, 1]]))

@@ -36,7 +36,7 @@ def train_by_passage(forward: Forward, batch: Batch, *, in_groups: bool) -> tupl
     """Only a pair's best passage learns. `in_groups` bounds the memory; a listener cannot have
     that, since it takes a training batch only whole."""
     parts = list(_parts(batch))
-    groups = (in_groups and _in_groups(parts)) or [parts]
+    groups = (_in_groups(parts) or [parts[:1]]) if in_groups else [parts]
     *earlier, last = (_batch_of(group, batch, number) for number, group in enumerate(groups))
     runs = [*(_run_again_to_learn(forward, part) for part in earlier), forward(last, True)]
     logits, owner = np.concatenate([output.logits for output, _ in runs]), _owners(groups)

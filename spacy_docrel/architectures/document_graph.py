@@ -9,6 +9,7 @@ from ..nn.graph import MAX_NODES
 from ..nn.pair_context import N_HEADS
 from ..nn.rgcn import Aggregation
 from ..nn.salient_graph import SalientGraph
+from ..passages import DEFAULT_MAX_SENTENCES
 from .relation_model import RelationModel, relation_model
 
 EdgeType = Literal["MM", "ME", "MS", "ES", "SS"]
@@ -57,7 +58,7 @@ def build_salient_graph(
     statements: bool = True,
     salience: bool = True,
     rival_layers: int = 1,
-    max_sentences: int = 40,
+    max_sentences: int = DEFAULT_MAX_SENTENCES,
     learn_rate_scale: float = 1.0,
 ) -> RelationModel:
     _check_walk(walk_steps)

@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import registry
 from thinc.api import Model, reduce_mean
 
-from ..errors import DocRelError
+from ..errors import missing_extra
 
 # Room for the special pieces, and for words that split differently in running text.
 _USABLE_SHARE = 0.9
@@ -20,9 +20,7 @@ def build_transformer(name: str, max_pieces: int = 512) -> Model:
     try:
         from spacy_transformers.architectures import transformer_tok2vec_v3
     except ImportError as error:
-        raise DocRelError(
-            'A transformer needs an extra. In a clone, run: pip install ".[transformers]"'
-        ) from error
+        raise missing_extra("A transformer", "transformers") from error
 
     def windows(docs: list[Doc]) -> list[list[Span]]:
         tokenizer = next(node.tokenizer for node in model.walk() if hasattr(node, "tokenizer"))

@@ -7,27 +7,33 @@ from typing import Any, TypeVar
 import spacy
 import typer
 from spacy.language import Language
-from spacy.tokens import Doc
 from tqdm import tqdm
 
 from ..errors import DocRelError
-from ..formats import Report, read
-from ..pipelines import load_pipeline
+from ..formats.inputs import read_documents
+from ..formats.record import Document
+from ..formats.report import Report
+from ..formats.source import ReadOptions
 
 T = TypeVar("T")
 
+# The exit status when the output was written, but some documents were set aside.
+SOME_REFUSED = 3
+_SHOWN_REFUSALS = 5
 
-def load(model: str, threshold: float | None, gpu_id: int) -> Language:
-    if gpu_id >= 0 and not spacy.prefer_gpu(gpu_id):
-        raise DocRelError("--gpu-id needs a GPU and cupy. Install cupy, or leave the option out.")
-    return load_pipeline(model, threshold=threshold)
+
+def blank(lang: str) -> Language:
+    try:
+        return spacy.blank(lang)
+    except ImportError as error:
+        raise DocRelError(f"Cannot load the tokenizer for --lang {lang}: {error}") from error
 
 
 def read_all(
-    paths: Sequence[Path], nlp: Language, format: str | None, encoding: str, report: Report
-) -> Iterator[Doc]:
-    for path in paths:
-        yield from read(path, nlp, format=format, encoding=encoding, report=report)
+    paths: Sequence[Path], options: ReadOptions, report: Report, nlp: Language | None = None
+) -> Iterator[Document]:
+    vocab = nlp.vocab if nlp else None
+    return iter(progress(read_documents(paths, options, report, vocab), "documents"))
 
 
 def progress(items: Iterable[T] | None, unit: str, **settings: Any) -> tqdm:
@@ -35,13 +41,28 @@ def progress(items: Iterable[T] | None, unit: str, **settings: Any) -> tqdm:
     return tqdm(items, unit=f" {unit}", delay=2, mininterval=1, leave=False, **settings)
 
 
-def protect_inputs(inputs: Sequence[Path], output: Path) -> None:
-    target = output.resolve()
-    for path in map(Path.resolve, inputs):
-        if path == target or (path in target.parents and target.exists()):
-            raise DocRelError(f"{output}: this is part of the input. Choose another output.")
+def protect_inputs(inputs: Sequence[Path], *outputs: Path | None) -> None:
+    targets = [output.resolve() for output in outputs if output]
+    if len(set(targets)) < len(targets):
+        raise DocRelError("Two outputs have the same name. Give each its own.")
+    for output in (output for output in outputs if output and output.exists()):
+        for path in (path for path in inputs if path.exists()):
+            if path.samefile(output) or path.resolve() in output.resolve().parents:
+                raise DocRelError(f"{output}: this is part of the input. Choose another output.")
+
+
+def say(message: str) -> None:
+    typer.echo(message, err=True)
 
 
 def print_report(report: Report) -> None:
     for line in (f"Read {report.describe_totals()}.", *report.describe_notes()):
-        typer.echo(line, err=True)
+        say(line)
+
+
+def exit_if_refused(report: Report, rejects: Path) -> None:
+    if report.refused:
+        for refusal in report.refused[:_SHOWN_REFUSALS]:
+            say(f"Refused: {refusal['error']}")
+        say(f"Set aside {report.totals['refused']:,} documents or files. They are in {rejects}.")
+        raise typer.Exit(SOME_REFUSED)

@@ -1,31 +1,101 @@
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Annotated
 
-import spacy
 import typer
 
+from ..corpus import rejects_file
+from ..editing import Relabeller, choose_dev, seems_negative, text_key
 from ..errors import DocRelError
-from ..files import DEFAULT_ENCODING
-from ..formats import Report, write
+from ..files import DEFAULT_ENCODING, replacing
+from ..formats.outputs import Output
+from ..formats.record import Document, as_docs
+from ..formats.report import Report
+from ..formats.source import ReadOptions
 from . import options
-from .common import print_report, progress, protect_inputs, read_all
+from .common import blank, exit_if_refused, print_report, protect_inputs, read_all, say
+
+Dev = Annotated[Path | None, typer.Option(help="Write a share of the documents here instead.")]
+DevShare = Annotated[float, typer.Option(min=0, max=1, help="The share for --dev.")]
+Rename = Annotated[
+    list[str] | None,
+    typer.Option(metavar="OLD=NEW", help="Rename a relation or entity label; may be repeated."),
+]
+NoRelation = Annotated[
+    list[str] | None,
+    typer.Option(metavar="LABEL", help="A label that means no relation; may be repeated."),
+]
+SkipBad = Annotated[
+    bool, typer.Option("--skip-bad", help="Set a bad document aside and go on, as extract does.")
+]
 
 
 def convert(
     inputs: options.Inputs,
     output: options.Output,
+    dev: Dev = None,
+    dev_share: DevShare = 0.2,
+    seed: Annotated[int, typer.Option(help="Another seed gives another split.")] = 0,
+    rename: Rename = None,
+    no_relation: NoRelation = None,
+    skip_bad: SkipBad = False,
     input_format: options.From = None,
     output_format: options.To = None,
     encoding: options.Encoding = DEFAULT_ENCODING,
+    layer: options.Layers = None,
     lang: Annotated[str, typer.Option(help="The language whose tokenizer to use.")] = "en",
 ) -> None:
     """Convert annotated documents from any supported format to any other."""
-    protect_inputs(inputs, output)
-    try:
-        nlp = spacy.blank(lang)
-    except ImportError as error:
-        raise DocRelError(f"Cannot load the tokenizer for --lang {lang}: {error}") from error
-    report = Report()
-    docs = read_all(inputs, nlp, input_format, encoding, report)
-    write(progress(docs, "documents"), output, format=output_format, report=report)
+    protect_inputs(inputs, output, dev)
+    targets = [Output.at(path, output_format) for path in (output, dev) if path]
+    nlp = blank(lang) if any(target.takes_docs for target in targets) else None
+    reading = ReadOptions(input_format, encoding, layer or ())
+    dev_keys = set()
+    if dev:
+        texts = (document.text for document in read_all(inputs, reading, Report(skip_bad)))
+        dev_keys = choose_dev((text_key(text, seed) for text in texts), dev_share)
+    written, sizes = Report(), [0] * len(targets)
+
+    def documents(number: int, report: Report, relabel: Relabeller) -> Iterator[Document]:
+        for document in map(relabel, read_all(inputs, reading, report, nlp)):
+            if not dev or (text_key(document.text, seed) in dev_keys) == number:
+                sizes[number] += 1
+                yield document
+        relabel.check_all_found()
+
+    # The input is read once for each output, which keeps the memory flat.
+    with ExitStack() as drafts:
+        for number, target in enumerate(targets):
+            report, relabel = Report(skip_bad), Relabeller(_names(rename or ()), no_relation or ())
+            own = documents(number, report, relabel)
+            own = as_docs(own, nlp) if nlp and target.takes_docs else own
+            target.write_draft(own, drafts.enter_context(replacing(target.path)), written)
+        if report.refused:
+            lines = "".join(json.dumps(refusal) + "\n" for refusal in report.refused)
+            drafts.enter_context(replacing(rejects_file(output))).write_text(lines, "utf-8")
+    report.add(written)
     print_report(report)
-    typer.echo(f"Wrote {output}.", err=True)
+    _print_labels(relabel)
+    for target, size in zip(targets, sizes, strict=True):
+        say(f"Wrote {size:,} documents to {target.path}.")
+    exit_if_refused(report, rejects_file(output))
+
+
+def _names(renames: Iterable[str]) -> dict[str, str]:
+    names = {}
+    for rename in renames:
+        old, _, new = rename.partition("=")
+        if not (old and new):
+            raise DocRelError(f"--rename takes OLD=NEW, not {rename!r}.")
+        names[old] = new
+    return names
+
+
+def _print_labels(relabel: Relabeller) -> None:
+    for label, count in relabel.relation_labels.items():
+        if label in relabel.negatives:
+            say(f"Relations removed as {label!r} means none: {count:,}")
+        elif seems_negative(label):
+            say(f"If {label!r} means no relation, add --no-relation {label} before you train.")

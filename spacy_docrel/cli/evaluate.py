@@ -1,16 +1,22 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from spacy.language import Language
+from spacy.tokens import Doc
 
-from .. import evaluation
+from .. import analysis, evaluation
 from ..errors import DocRelError
 from ..files import DEFAULT_ENCODING, replacing
-from ..formats import Report
+from ..formats.record import as_docs, as_records
+from ..formats.report import Report
+from ..formats.source import ReadOptions
 from ..mesh import HypernymFilter
+from ..pipelines import load_pipeline, relation_component
 from . import options
-from .common import load, print_report, progress, protect_inputs, read_all
+from .common import print_report, progress, protect_inputs, read_all
 
 Entities = Annotated[
     list[str] | None,
@@ -28,6 +34,15 @@ GivenPairs = Annotated[
         "--given-pairs", help="Only label the pairs in a sentence that are known to be related."
     ),
 ]
+Errors = Annotated[
+    Path | None, typer.Option(help="A .tsv or .csv for the wrong and the missed relations.")
+]
+Plot = Annotated[
+    Path | None, typer.Option(help="A .png, .svg or .pdf for precision against recall.")
+]
+
+# Below this, a curve gains almost no recall from very many relations.
+_LOWEST_PLOTTED = 0.005
 
 
 def evaluate(
@@ -36,42 +51,70 @@ def evaluate(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A JSON file to write.")
     ] = None,
+    errors: Errors = None,
+    plot: Plot = None,
     entities: Entities = None,
     mesh_tree: MeshTree = None,
     given_pairs: GivenPairs = False,
     threshold: options.Threshold = None,
     input_format: options.From = None,
     encoding: options.Encoding = DEFAULT_ENCODING,
+    layer: options.Layers = None,
     gpu_id: options.GpuId = -1,
 ) -> None:
     """Score a pipeline on annotated documents."""
     entities = entities or ["gold"]
     if given_pairs and entities != ["gold"]:
         raise DocRelError("--given-pairs labels pairs of gold entities. Leave --entities out.")
-    if output:
-        protect_inputs([*inputs, *map(Path, entities), *filter(None, [mesh_tree])], output)
-    excuse = HypernymFilter(mesh_tree) if mesh_tree else None
-    nlp = load(model, threshold, gpu_id)
-    report = Report()
-    references = list(progress(read_all(inputs, nlp, input_format, encoding, report), "documents"))
-    print_report(report)
-    if entities == ["gold"]:
-        docs = evaluation.with_gold_entities(references)
-    elif entities == ["pipeline"]:
-        docs = evaluation.without_entities(references, nlp)
-    else:
-        report = Report()
-        others = read_all([Path(name) for name in entities], nlp, None, encoding, report)
-        docs = evaluation.with_entities_of(references, others, nlp)
-        print_report(report)
-    scores = evaluation.evaluate(
-        nlp, references, progress(docs, "documents"), excuse=excuse, given_pairs=given_pairs
+    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise DocRelError(f"{plot}: end the name in .png, .svg or .pdf.")
+    protect_inputs(
+        [*inputs, *map(Path, entities), *filter(None, [mesh_tree])], output, errors, plot
     )
+    figure = plot and analysis.new_figure()
+    excuse = HypernymFilter(mesh_tree) if mesh_tree else None
+    nlp = load_pipeline(model, threshold=threshold, gpu_id=gpu_id)
+    reading = ReadOptions(input_format, encoding, layer or ())
+    references = _read(inputs, reading, nlp)
+    docs = _to_predict_on(references, entities, replace(reading, format=None), nlp)
+
+    def run() -> evaluation.Evaluation:
+        copies = progress((doc.copy() for doc in docs), "documents")
+        return evaluation.evaluate(nlp, references, copies, excuse=excuse, given_pairs=given_pairs)
+
+    scores, verdicts = run()
     typer.echo(_table(scores))
     if output:
         protocol = {"entities": entities, "filtered": bool(mesh_tree), "given_pairs": given_pairs}
         with replacing(output) as draft:
             draft.write_text(json.dumps(protocol | scores, indent=2) + "\n", encoding="utf-8")
+    if errors:
+        with replacing(errors) as draft:
+            analysis.write_errors(as_records(references), verdicts, draft)
+    if plot:
+        component = relation_component(nlp)
+        component.threshold = min(component.threshold, _LOWEST_PLOTTED)
+        every = [verdict for own in run().verdicts for verdict in own]
+        with replacing(plot) as draft:
+            analysis.plot(figure, every, (scores["rel_r"], scores["rel_p"]), draft)
+
+
+def _read(paths: list[Path], reading: ReadOptions, nlp: Language) -> list[Doc]:
+    report = Report()
+    docs = list(as_docs(read_all(paths, reading, report, nlp), nlp))
+    print_report(report)
+    return docs
+
+
+def _to_predict_on(
+    references: list[Doc], entities: list[str], reading: ReadOptions, nlp: Language
+) -> list[Doc]:
+    if entities == ["gold"]:
+        return evaluation.with_gold_entities(references)
+    if entities == ["pipeline"]:
+        return evaluation.without_entities(references, nlp)
+    others = _read([Path(name) for name in entities], reading, nlp)
+    return evaluation.with_entities_of(references, others, nlp)
 
 
 def _table(scores: dict[str, Any]) -> str:

@@ -1,15 +1,26 @@
-from collections.abc import Iterator
+from functools import partial
+from typing import Annotated
 
 import typer
-from spacy.tokens import Doc
 
-from .. import pipelines
-from ..errors import DocRelError
+from ..corpus import Runner, extract_corpus, parts_folder, rejects_file
+from ..corpus.cluster import run_on_ray
+from ..corpus.job import Job
+from ..corpus.local import run_locally
 from ..files import DEFAULT_ENCODING
-from ..formats import Report, write
-from ..storage import load_links
+from ..formats.outputs import Output
+from ..formats.source import ReadOptions
 from . import options
-from .common import load, print_report, progress, protect_inputs, read_all
+from .common import exit_if_refused, print_report, progress, protect_inputs, say
+
+Workers = Annotated[
+    int | None,
+    typer.Option("--workers", "-j", min=1, help="Processes to use, if not one for each core."),
+]
+Ray = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on this Ray cluster: auto, or its host:port."),
+]
 
 
 def extract(
@@ -17,26 +28,34 @@ def extract(
     inputs: options.Inputs,
     output: options.Output,
     threshold: options.Threshold = None,
+    workers: Workers = None,
+    ray: Ray = None,
     input_format: options.From = None,
     output_format: options.To = None,
     encoding: options.Encoding = DEFAULT_ENCODING,
+    layer: options.Layers = None,
     gpu_id: options.GpuId = -1,
 ) -> None:
-    """Predict relations. A document's own entities are used if it has any, else the pipeline's."""
+    """Predict relations. A document's own entities are used if it has any, else the pipeline's.
+
+    A run that was stopped resumes when it is started again. Bad documents are set aside, and
+    the exit status is then 3.
+    """
     protect_inputs(inputs, output)
-    nlp = load(model, threshold, gpu_id)
-    report = Report()
-
-    def predictions() -> Iterator[Doc]:
-        for doc in pipelines.extract(nlp, read_all(inputs, nlp, input_format, encoding, report)):
-            report.totals["found"] += len(load_links(doc) or ())
-            yield doc
-        if not report.totals["mentions"] and not pipelines.entity_finders(nlp):
-            raise DocRelError(
-                f"The input has no entities, and the pipeline {nlp.pipe_names} finds none. "
-                "Give annotated input, or use a pipeline with `ner` or `entity_ruler`."
-            )
-
-    write(progress(predictions(), "documents"), output, format=output_format, report=report)
+    target = Output.at(output, output_format)
+    reading = ReadOptions(input_format, encoding, tuple(layer or ()))
+    job = Job.of(model, threshold, gpu_id, reading, target.takes_docs)
+    run: Runner = partial(run_locally, workers=workers)
+    if ray is not None:
+        run = partial(run_on_ray, address=ray, workers=workers)
+    if (parts := parts_folder(output)).is_dir():
+        say(f"Resuming from {parts}.")
+    try:
+        with progress(None, "documents") as bar:
+            report = extract_corpus(job, inputs, target, run, bar.update)
+    finally:
+        if parts.is_dir():
+            say(f"What is done is kept in {parts}. Run the same command to resume.")
     print_report(report)
-    typer.echo(f"Wrote {report.totals['found']:,} predicted relations to {output}.", err=True)
+    say(f"Wrote {report.totals['found']:,} predicted relations to {output}.")
+    exit_if_refused(report, rejects_file(output))

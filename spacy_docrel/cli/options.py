@@ -6,11 +6,13 @@ from typing import Annotated
 
 import typer
 
+from ..entities import Grouping
 from ..formats.registry import READERS, WRITERS
 
 
 def _known_encoding(name: str) -> str:
     try:
+        "".encode(name)  # some codecs, such as zlib, are not for text
         return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
     except LookupError:
         raise typer.BadParameter(f"{name!r} is not an encoding. Try cp1252 or utf-16.") from None
@@ -28,3 +30,14 @@ Threshold = Annotated[
     float | None, typer.Option(min=0, max=1, help="The lowest score to keep, if not the model's.")
 ]
 GpuId = Annotated[int, typer.Option("--gpu-id", "-g", help="The GPU to use, or -1 for the CPU.")]
+Layers = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME[:FEATURE]", help="An INCEpTION layer to read; may be repeated."),
+]
+Level = Annotated[
+    Grouping | None, typer.Option(help="What relations are between, if not what the data suggests.")
+]
+Symmetric = Annotated[
+    list[str] | None,
+    typer.Option(metavar="LABEL", help="A relation that has no direction; may be repeated."),
+]

@@ -1,24 +1,24 @@
 """Reading and writing annotated documents in any supported format."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..errors import DocRelError, DocRelWarning
-from ..files import DEFAULT_ENCODING, replacing
-from ..mentions import find_mentions
-from ..storage import load_links
-from .registry import READERS, WRITERS, input_format, opens_documents, output_format
+from ..errors import DocRelWarning
+from ..files import DEFAULT_ENCODING
+from .inputs import read_documents
+from .outputs import Output
+from .record import as_docs, as_records
 from .report import Report
+from .source import ReadOptions
+from .table import rows_of
 
-__all__ = ["Report", "read", "write"]
-
-T = TypeVar("T")
+__all__ = ["Report", "read", "to_records", "write"]
 
 
 def read(
@@ -27,19 +27,16 @@ def read(
     *,
     format: str | None = None,
     encoding: str = DEFAULT_ENCODING,
+    layers: Sequence[str] = (),
     report: Report | None = None,
 ) -> Iterator[Doc]:
-    """Yield the documents of a file or folder, tokenized but not processed by `nlp`.
+    """Yield the documents of a file, folder or archive, tokenized but not processed by `nlp`.
 
     Repairs are counted in `report`, or else given as a warning at the end.
     """
+    options = ReadOptions(format, encoding, layers)
     with _reporting(report) as report:
-        for file, name in _input_files(Path(path), format, encoding, report):
-            for doc in _choose(READERS, name, "read")(file, nlp, encoding, report):
-                report.totals["documents"] += 1
-                report.totals["mentions"] += len({mention[:3] for mention in find_mentions(doc)})
-                report.totals["relations"] += len(load_links(doc) or ())
-                yield doc
+        yield from as_docs(read_documents([Path(path)], options, report, nlp.vocab), nlp)
 
 
 def write(
@@ -50,56 +47,13 @@ def write(
     report: Report | None = None,
 ) -> None:
     """Write the documents. The output appears only once it is complete."""
-    path = Path(path)
-    name = format or output_format(path)
-    writer = _choose(WRITERS, name, "write")
-    if path.is_dir() and (name != "brat" or any(path.iterdir())):
-        raise DocRelError(f"{path}: this folder exists. Remove it, or choose another output.")
-    if path.is_file() and name == "brat":
-        raise DocRelError(
-            f"{path}: brat needs a folder, and this is a file. Choose another output."
-        )
-    with _reporting(report) as report, replacing(path) as draft:
-        writer(docs, draft, report)
+    with _reporting(report) as report:
+        Output.at(Path(path), format).write(docs, report)
 
 
-def _input_files(
-    path: Path, format: str | None, encoding: str, report: Report
-) -> Iterator[tuple[Path, str]]:
-    if not path.exists():
-        raise DocRelError(f"{path}: there is no such file or folder.")
-    if not path.is_dir():
-        if not (name := format or input_format(path, encoding)):
-            raise DocRelError(
-                f"{path}: cannot tell its format. Give it with --from: {', '.join(READERS)}."
-            )
-        yield path, name
-        return
-    is_empty = True
-    for file in sorted(path.rglob("*")):
-        is_hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-        if is_hidden or not file.is_file():
-            continue
-        name = input_format(file, encoding)
-        if name is None or (format == "brat" and name != "brat"):
-            report.note("Files skipped as not in a known format", file)
-        elif (
-            file.suffix == ".txt"
-            if (name, format) == ("brat", "text")
-            else opens_documents(file, name)
-        ):
-            is_empty = False
-            yield file, format or name
-    if is_empty:
-        raise DocRelError(
-            f"{path}: no file in this folder is in a known format: {', '.join(READERS)}."
-        )
-
-
-def _choose(options: Mapping[str, T], name: str, verb: str) -> T:
-    if name not in options:
-        raise DocRelError(f"Cannot {verb} the format {name!r}. Choose from: {', '.join(options)}.")
-    return options[name]
+def to_records(docs: Iterable[Doc]) -> list[dict[str, Any]]:
+    """Return a dict for each relation, as `pandas.DataFrame` takes them."""
+    return [row for record in as_records(docs) for row in rows_of(record)]
 
 
 @contextmanager

@@ -6,14 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from ..annotation import Link, Mention, Offsets, group_of_one
 from ..errors import DocRelError
-from ..files import open_text
 from .offsets import check_offsets, same_text
 from .record import Record
 from .report import Report
+from .source import Source
 
 # brat wants "database:ID", so an ID that names no database is written with this one.
 NO_DATABASE = "ID:"
@@ -55,15 +54,20 @@ class Line:
         return []
 
 
-def read(path: Path, encoding: str, report: Report) -> Iterator[Record]:
+def read(source: Source) -> Iterator[Record]:
+    needs = "mentions like 'T1<tab>Reagent 4 9<tab>water', and links between them"
+    return source.records([(str(source.path), None)], lambda *_: _record(source), needs)
+
+
+def _record(source: Source) -> Record:
+    path, report = source.path, source.report
     for half in (path.with_suffix(".txt"), path.with_suffix(".ann")):
         if not half.is_file():
             raise DocRelError(
                 f"{half}: this file is missing. brat needs a .txt and a .ann of one name."
             )
-    with open_text(path.with_suffix(".txt"), encoding, newline="") as file:
-        saved_text = file.read()
-    lines = _lines(path.with_suffix(".ann"), encoding, report)
+    saved_text = source.beside(f"{path.stem}.txt").text(newline="")
+    lines = _lines(source.beside(f"{path.stem}.ann"))
     text = re.sub("\r\n?", "\n", saved_text)
     fragments = _fragments([line for line in lines if line.id[0] == "T"], saved_text, text, report)
     mentions = {
@@ -87,7 +91,7 @@ def read(path: Path, encoding: str, report: Report) -> Iterator[Record]:
         for line in lines
         for head, label, tail in line.links()
     ]
-    kb_ids = _kb_ids(lines, mention_of, path.stem)
+    kb_ids = _kb_ids(lines, mention_of, source.stem)
     details = {
         "fragments": {name: parts for name, parts in fragments.items() if len(parts) > 1},
         "lines": [(line.id, line.body) for line in lines if line.id[0] != "T"],
@@ -95,21 +99,19 @@ def read(path: Path, encoding: str, report: Report) -> Iterator[Record]:
     linked = [
         m._replace(kb_id=kb_id) for m in mentions.values() for kb_id in kb_ids.get(m.id) or [""]
     ]
-    yield Record(path.stem, text, linked, links, {"brat": details})
+    return Record(source.stem, text, linked, links, {"brat": details})
 
 
-def _lines(path: Path, encoding: str, report: Report) -> list[Line]:
+def _lines(source: Source) -> list[Line]:
     lines, ids = [], set()
-    with open_text(path, encoding) as file:
-        for number, text in enumerate(file, start=1):
-            place = f"{path}:{number}"
-            if match := _LINE.match(text.lstrip()):
-                if match[1] in ids and match[1][0] in "TE":
-                    raise DocRelError(f"{place}: the ID {match[1]} is used twice. Renumber one.")
-                ids.add(match[1])
-                lines.append(Line(match[1], match[2], place))
-            elif text.strip():
-                report.note("Lines skipped as not being annotations", place)
+    for place, text in source.lines():
+        if match := _LINE.match(text.lstrip()):
+            if match[1] in ids and match[1][0] in "TE":
+                raise DocRelError(f"{place}: the ID {match[1]} is used twice. Renumber one.")
+            ids.add(match[1])
+            lines.append(Line(match[1], match[2], place))
+        elif text.strip():
+            source.report.note("Lines skipped as not being annotations", place)
     return lines
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import count, product
+from itertools import count
 from pathlib import Path
 
 from ..annotation import Group, Link, Mention, Offsets, bare_id
@@ -11,6 +11,7 @@ from ..files import create_text
 from ..sentences import trim
 from .brat_reader import NO_DATABASE, Line
 from .record import Record
+from .regions import closest_mentions, mentioned_links
 from .report import Report
 
 Triple = tuple[str, str, str]
@@ -55,7 +56,7 @@ class _Annotations:
         for name, mention in self.mentions.items():
             yield self._text_bound(name, mention)
         links = self.record.links or []
-        triples = [(link, self._triple(link)) for link in links if self._is_mentioned(link)]
+        triples = [(link, self._triple(link)) for link in mentioned_links(self.record, self.report)]
         unwritten = Counter(triple for link, triple in triples if link.score is None)
         yield from self._source_lines(unwritten)
         yield from self._identities(links)
@@ -115,18 +116,8 @@ class _Annotations:
                     "*", " ".join(["Equiv", *(self._name(group, m) for m in group.mentions)])
                 )
 
-    def _is_mentioned(self, link: Link) -> bool:
-        if not (link.head.mentions and link.tail.mentions):
-            self.report.note(
-                "Relations left out, as brat needs a mention of each entity", self.record.id
-            )
-        return bool(link.head.mentions and link.tail.mentions)
-
     def _triple(self, link: Link) -> Triple:
-        """brat links mentions, so two entities are linked where they come closest."""
-        head, tail = min(
-            product(link.head.mentions, link.tail.mentions), key=lambda p: abs(p[0][0] - p[1][0])
-        )
+        head, tail = closest_mentions(link)
         return self._name(link.head, head), link.label, self._name(link.tail, tail)
 
     def _name(self, group: Group, offsets: Offsets) -> str:

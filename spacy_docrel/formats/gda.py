@@ -9,7 +9,7 @@ from ..errors import DocRelError
 from ..files import open_text
 from .pubtator import Article, article_record
 from .record import Record
-from .report import Report
+from .source import Source
 
 ABSTRACTS, _MENTIONS, _LABELS = FILES = ("abstracts.txt", "anns.txt", "labels.csv")
 _LABEL = "GDA"
@@ -20,8 +20,9 @@ def recognise(path: Path) -> bool:
     return path.name in FILES and all(path.with_name(name).is_file() for name in FILES[:2])
 
 
-def read(path: Path, encoding: str, report: Report) -> Iterator[Record]:
-    """`path` is any of the three files. Without labels.csv, the relations are not annotated."""
+def read(source: Source) -> Iterator[Record]:
+    """The source is any of the three files. Without labels.csv, the relations are not annotated."""
+    path, encoding = source.path, source.options.encoding
     articles = _articles(path.with_name(ABSTRACTS), encoding)
     for place, article, columns in _rows(path.with_name(_MENTIONS), "\t", articles, encoding):
         if len(columns) < 4 or not (columns[0].isdecimal() and columns[1].isdecimal()):
@@ -40,7 +41,7 @@ def read(path: Path, encoding: str, report: Report) -> Iterator[Record]:
         if columns[2] == "1":
             article.relations.append((place, [_LABEL, *columns[:2]]))
     for article in articles.values():
-        record = article_record(article, report)
+        record = article_record(article, source.report)
         record.links = record.links if is_annotated else None
         yield record
 

@@ -1,6 +1,8 @@
 """Checking a mention's offsets against the text that it claims to cover."""
 
+import re
 import unicodedata
+from bisect import bisect_left
 
 from ..annotation import Offsets
 from ..errors import DocRelError
@@ -22,7 +24,11 @@ def check_offsets(text: str, offsets: Offsets, claimed: str, place: str, report:
     start, end = offsets
     if not claimed.strip():
         raise DocRelError(f"{place}: this mention has no text. Give it its text, or remove it.")
-    if end <= len(text) and same_text(text[start:end], claimed):
+    if (
+        0 <= start < end <= len(text)
+        and text[start:end].strip()
+        and same_text(text[start:end], claimed)
+    ):
         trimmed = trim(text, start, end)
         if trimmed != offsets:
             report.note("Mentions trimmed of white space", place)
@@ -37,6 +43,12 @@ def check_offsets(text: str, offsets: Offsets, claimed: str, place: str, report:
         )
     report.note("Mentions moved to where their text is", place)
     return matches[0], matches[0] + len(claimed)
+
+
+def from_utf16(text: str, offsets: list[Offsets]) -> list[Offsets]:
+    """Convert offsets in which an emoji counts twice, as it does in JavaScript and Java."""
+    wide = [n + match.start() for n, match in enumerate(re.finditer("[^\0-\uffff]", text))]
+    return [(a - bisect_left(wide, a), b - bisect_left(wide, b)) for a, b in offsets]
 
 
 def _fold(text: str) -> str:

@@ -1,13 +1,14 @@
 """The plain annotated document that formats read and write, and its way to and from a Doc."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.util import filter_spans
+from spacy.util import filter_spans, get_words_and_spaces
 
 from ..annotation import Link, Mention
 from ..errors import DocRelError
@@ -27,14 +28,49 @@ class Record:
     details: dict[str, Any] = field(default_factory=dict)
 
 
-def to_doc(record: Record, nlp: Language) -> Doc:
+# Most work needs no tokens, so a record becomes a Doc only where it must.
+Document = Record | Doc
+
+
+def as_doc(document: Document, nlp: Language) -> Doc:
+    return document if isinstance(document, Doc) else to_doc(document, nlp)
+
+
+def as_docs(documents: Iterable[Document], nlp: Language) -> Iterator[Doc]:
+    return (as_doc(document, nlp) for document in documents)
+
+
+def as_record(document: Document, number: int) -> Record:
+    """A document that was not read from a file is named by its number."""
+    record = from_doc(document) if isinstance(document, Doc) else document
+    return record if record.id else replace(record, id=str(number))
+
+
+def as_records(documents: Iterable[Document]) -> Iterator[Record]:
+    return (as_record(document, number) for number, document in enumerate(documents, start=1))
+
+
+def count(document: Document) -> dict[str, int]:
+    if isinstance(document, Doc):
+        mentions, links = find_mentions(document), load_links(document)
+    else:
+        mentions, links = document.mentions, document.links
+    n_mentions = len({mention[:3] for mention in mentions})
+    return {"documents": 1, "mentions": n_mentions, "relations": len(links or ())}
+
+
+def check_length(record: Record, nlp: Language) -> None:
     if len(record.text) > nlp.max_length:
         raise DocRelError(
             f"Document {record.id} has {len(record.text):,} characters, and the limit is "
             f"{nlp.max_length:,} (`nlp.max_length`). Split it."
         )
+
+
+def to_doc(record: Record, nlp: Language) -> Doc:
+    check_length(record, nlp)
     breaks = sorted({offset for mention in record.mentions for offset in mention[:2]})
-    doc = _split_tokens(nlp.make_doc(record.text), breaks)
+    doc = _split_tokens(_tokenize(record.text, nlp), breaks)
     if record.mentions:
         starts = doc.to_array("IDX").tolist()
         spans = [
@@ -56,8 +92,7 @@ def to_doc(record: Record, nlp: Language) -> Doc:
     return doc
 
 
-def from_doc(doc: Doc, number: int) -> Record:
-    """A Doc that was not read from a file is named by its number."""
+def from_doc(doc: Doc) -> Record:
     doc_id, details = load_source(doc)
     mentions, links = find_mentions(doc), load_links(doc)
     # The links may rest on a span group that only the component knows of.
@@ -69,11 +104,23 @@ def from_doc(doc: Doc, number: int) -> Record:
         for start, end in group.mentions
         if (start, end) not in places
     }
-    return Record(doc_id or str(number), doc.text, sorted(mentions), links, details)
+    return Record(doc_id, doc.text, sorted(mentions), links, details)
+
+
+def _tokenize(text: str, nlp: Language) -> Doc:
+    doc = nlp.make_doc(text)
+    if doc.text == text:
+        return doc
+    # Some languages' tokenizers change white space, which would shift every offset after it.
+    words, spaces = get_words_and_spaces([token.text for token in doc], text)
+    return Doc(nlp.vocab, words=words, spaces=spaces)
 
 
 def _split_tokens(doc: Doc, breaks: list[int]) -> Doc:
     """Return a Doc in which a token starts or ends at each of the sorted offsets."""
+    starts, lengths = doc.to_array(["IDX", "LENGTH"]).reshape(-1, 2).T
+    if {*starts.tolist(), *(starts + lengths).tolist()}.issuperset(breaks):
+        return doc
     words, spaces = [], []
     for token in doc:
         start, word = token.idx, token.text
@@ -85,4 +132,4 @@ def _split_tokens(doc: Doc, breaks: list[int]) -> Doc:
             word = word[cuts[-1] :]
         words.append(word)
         spaces.append(bool(token.whitespace_))
-    return doc if len(words) == len(doc) else Doc(doc.vocab, words=words, spaces=spaces)
+    return Doc(doc.vocab, words=words, spaces=spaces)

@@ -1,85 +1,142 @@
 """The supported formats, and how a file's format is told."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-
-from spacy.language import Language
-from spacy.tokens import Doc
+from typing import Any, TypeVar
 
 from ..errors import DocRelError
 from ..files import format_suffix
-from . import brat_reader, brat_writer, docbin, docred, gda, pubtator, table, text
-from .record import Record, from_doc, to_doc
+from . import (
+    articles,
+    bioc_reader,
+    bioc_writer,
+    brat_reader,
+    brat_writer,
+    docbin,
+    docred,
+    gda,
+    inception,
+    label_studio,
+    prodigy,
+    pubtator,
+    table,
+    text,
+)
+from .record import Document
 from .report import Report
+from .source import Source
 
-Reader = Callable[[Path, Language, str, Report], Iterator[Doc]]
-Writer = Callable[[Iterable[Doc], Path, Report], None]
+T = TypeVar("T")
 
-
-@dataclass(frozen=True)
-class Format:
-    suffixes: tuple[str, ...]
-    read: Reader | None = None
-    write: Writer | None = None
-
-
-def _reader(read: Callable[[Path, str, Report], Iterator[Record]]) -> Reader:
-    return lambda path, nlp, encoding, report: (
-        to_doc(r, nlp) for r in read(path, encoding, report)
-    )
-
-
-def _writer(write: Callable[[Iterable[Record], Path, Report], None]) -> Writer:
-    return lambda docs, path, report: write(
-        (from_doc(d, n) for n, d in enumerate(docs, 1)), path, report
-    )
-
-
-FORMATS = {
-    "pubtator": Format((".pubtator",), _reader(pubtator.read), _writer(pubtator.write)),
-    "brat": Format((".ann",), _reader(brat_reader.read), _writer(brat_writer.write)),
-    "gda": Format((), read=_reader(gda.read)),
-    "docred": Format((".json",), read=_reader(docred.read)),
-    "spacy": Format((".spacy",), docbin.read, docbin.write),
-    "text": Format((".txt",), read=_reader(text.read)),
-    "tsv": Format((".tsv",), write=_writer(partial(table.write, delimiter="\t"))),
-    "csv": Format((".csv",), write=_writer(partial(table.write, delimiter=","))),
+READERS: dict[str, Callable[[Source], Iterator[Document]]] = {
+    "pubtator": pubtator.read,
+    "brat": brat_reader.read,
+    "bioc": bioc_reader.read,
+    "pubtator3": bioc_reader.read,
+    "gda": gda.read,
+    "docred": docred.read,
+    "prodigy": prodigy.read,
+    "label-studio": label_studio.read,
+    "inception": inception.read,
+    "spacy": docbin.read,
+    "text": text.read,
+    "jsonl": prodigy.read_texts,
+    "pubmed": articles.read_pubmed,
+    "jats": articles.read_jats,
 }
-READERS = {name: known.read for name, known in FORMATS.items() if known.read}
-WRITERS = {name: known.write for name, known in FORMATS.items() if known.write}
+# "spacy" takes Docs, and the others records.
+WRITERS: dict[str, Callable[[Iterable[Any], Path, Report], None]] = {
+    "pubtator": pubtator.write,
+    "brat": brat_writer.write,
+    "bioc": bioc_writer.write,
+    "prodigy": prodigy.write,
+    "label-studio": label_studio.write,
+    "spacy": docbin.write,
+    "tsv": partial(table.write, delimiter="\t"),
+    "csv": partial(table.write, delimiter=","),
+    "jsonl": table.write_json_lines,
+}
+# What `input_format` says of a table of relations, and of a file that is read through another.
+TABLE, COMPANION = "table", "companion"
+
+_BY_SUFFIX = {
+    ".pubtator": "pubtator",
+    ".ann": "brat",
+    ".spacy": "spacy",
+    ".biocxml": "bioc",
+    ".biocjson": "bioc",
+    ".xml": "bioc",
+    ".tsv": "tsv",
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+}
+_BY_XML_ROOT = {
+    "collection": "bioc",
+    "PubmedArticleSet": "pubmed",
+    "article": "jats",
+    "pmc-articleset": "jats",
+    "XMI": "inception",
+    "typeSystemDescription": COMPANION,
+}
+# The first that fits wins.
+_BY_JSON_KEY = {
+    "%TYPES|%FEATURE_STRUCTURES": "inception",
+    "vertexSet|sents": "docred",
+    "passages|PubTator3|documents": "bioc",
+    "_input_hash|_task_hash": "prodigy",
+    "head_text": TABLE,
+    "from_name|annotation_id|inner_id|was_cancelled": "label-studio",
+    "spans|relations|answer": "prodigy",
+    "data": "label-studio",
+    "text|title|abstract": "jsonl",
+}
 
 
-def input_format(path: Path, encoding: str) -> str | None:
-    if gda.recognise(path):
+def input_format(source: Source) -> str | None:
+    suffix = format_suffix(source.path)
+    if gda.recognise(source.path):
         return "gda"
-    name = _format_by_suffix(path)
-    if name == "docred" and not docred.recognise(path, encoding):
-        return None
-    if name == "text" and path.with_suffix(".ann").is_file():
-        return "brat"
-    # PubTator files are usually called .txt.
-    if name == "text" and pubtator.recognise(path, encoding):
-        return "pubtator"
-    return name if name in READERS else None
+    if suffix == ".txt":
+        if source.path.with_suffix(".ann").is_file():
+            return "brat"
+        # PubTator files are usually called .txt.
+        return "pubtator" if pubtator.recognise(source.start()) else "text"
+    if suffix in (".xml", ".nxml", ".xmi"):
+        root = re.search(r"<(?:\w+:)?([\w-]+)", re.sub(r"(?s)<!--.*?-->", "", source.start()))
+        return _BY_XML_ROOT.get(root[1] if root else "")
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        start = source.start()
+        found = (
+            name for keys, name in _BY_JSON_KEY.items() if re.search(rf'"({keys})"\s*:', start)
+        )
+        return next(found, None if suffix == ".json" and start.split() != ["[", "]"] else "jsonl")
+    return TABLE if suffix in (".tsv", ".csv") else _BY_SUFFIX.get(suffix)
 
 
 def opens_documents(path: Path, name: str) -> bool:
     """Of the files that hold one set of documents together, tell the one to read them through."""
-    return {"brat": path.suffix == ".ann", "gda": path.name == gda.ABSTRACTS}.get(name, True)
+    by_format = {"brat": path.suffix == ".ann", "gda": path.name == gda.ABSTRACTS, COMPANION: False}
+    return by_format.get(name, True)
 
 
 def output_format(path: Path) -> str:
-    name = _format_by_suffix(path) if path.suffix else "brat"
-    if name not in WRITERS or path.suffix == ".ann":
-        raise DocRelError(
-            f"{path}: cannot tell what to write from this name. End it in .pubtator, .spacy, .tsv "
-            "or .csv, name a folder for brat, or give the format with --to."
-        )
-    return name
-
-
-def _format_by_suffix(path: Path) -> str | None:
+    if not path.suffix:
+        return "brat"
     suffix = format_suffix(path)
-    return next((name for name, known in FORMATS.items() if suffix in known.suffixes), None)
+    if suffix == ".json" and "bioc" in path.name.lower():
+        return "bioc"
+    if suffix not in _BY_SUFFIX or suffix == ".ann":
+        raise DocRelError(
+            f"{path}: cannot tell what to write from this name. End it in .tsv, .csv, .jsonl, "
+            ".pubtator, .xml or .spacy, name a folder for brat, or give the format with --to: "
+            f"{', '.join(WRITERS)}."
+        )
+    return _BY_SUFFIX[suffix]
+
+
+def choose(options: Mapping[str, T], name: str, verb: str) -> T:
+    if name not in options:
+        raise DocRelError(f"Cannot {verb} the format {name!r}. Choose from: {', '.join(options)}.")
+    return options[name]

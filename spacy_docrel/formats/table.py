@@ -1,18 +1,37 @@
-"""TSV and CSV: one row for each relation."""
+"""TSV, CSV and JSON Lines: one row for each relation."""
 
 import csv
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from ..annotation import Group
-from ..files import create_text
+from ..errors import DocRelError
+from ..files import create_text, format_suffix
 from .record import Record
 from .report import Report
+from .source import MAX_CHARACTERS, Source
+from .streams import parse_json, string
+
+Row = dict[str, Any]
 
 COLUMNS = (
     *("doc_id", "head_id", "head_text", "head_label", "label"),
     *("tail_id", "tail_text", "tail_label", "score", "evidence"),
 )
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def rows_of(record: Record) -> Iterator[Row]:
+    text = record.text
+    for link in record.links or ():
+        evidence = " ".join(text[start:end] for start, end in link.evidence)
+        ends = *_entity(link.head, text), link.label, *_entity(link.tail, text)
+        yield dict(zip(COLUMNS, (record.id, *ends, link.score, evidence), strict=True)) | {
+            "head_mentions": [list(offsets) for offsets in link.head.mentions],
+            "tail_mentions": [list(offsets) for offsets in link.tail.mentions],
+        }
 
 
 def write(records: Iterable[Record], path: Path, report: Report, *, delimiter: str) -> None:
@@ -20,19 +39,54 @@ def write(records: Iterable[Record], path: Path, report: Report, *, delimiter: s
         writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
         writer.writerow(COLUMNS)
         for record in records:
-            text = record.text
-            for link in record.links or ():
-                score = "" if link.score is None else f"{link.score:.4f}"
-                evidence = " ".join(text[start:end] for start, end in link.evidence)
-                row = record.id, *_entity(link.head, text), link.label, *_entity(link.tail, text)
-                writer.writerow(map(_cell, (*row, score, evidence)))
+            for row in rows_of(record):
+                row["score"] = "" if row["score"] is None else f"{row['score']:.4f}"
+                writer.writerow([cell(row[column]) for column in COLUMNS])
+
+
+def write_json_lines(records: Iterable[Record], path: Path, report: Report) -> None:
+    with create_text(path) as file:
+        for record in records:
+            file.writelines(json.dumps(row) + "\n" for row in rows_of(record))
+
+
+def read_rows(source: Source) -> Iterator[Row]:
+    """Read back a table of relations. It has no text, so it gives no documents."""
+    for place, row in _saved_rows(source):
+        try:
+            score = None if row["score"] in ("", None) else float(row["score"])
+            cells = {column: string(row[column]) for column in COLUMNS if column != "score"}
+        except (LookupError, TypeError, ValueError) as error:
+            raise DocRelError(
+                f"{place}: cannot read this row ({error!r:.100}). A table has the columns "
+                f"{', '.join(COLUMNS)}, and a point in its scores."
+            ) from error
+        yield cells | {"score": score}
+
+
+def cell(value: str) -> str:
+    """Keep a row on one line, and keep a spreadsheet from running text as a formula."""
+    value = " ".join(value.split())
+    return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
 
 
 def _entity(group: Group, text: str) -> tuple[str, str, str]:
     return group.id, text[slice(*group.mentions[0])] if group.mentions else "", group.label
 
 
-def _cell(value: str) -> str:
-    """Keep a row on one line, and keep a spreadsheet from running text as a formula."""
-    value = " ".join(value.split())
-    return f"'{value}" if value.startswith(("=", "+", "-", "@")) else value
+def _saved_rows(source: Source) -> Iterator[tuple[str, Row]]:
+    if source.start().lstrip().startswith("{"):
+        lines = ((place, line) for place, line in source.lines() if line.strip())
+        yield from ((place, parse_json(line, place)) for place, line in lines)
+        return
+    csv.field_size_limit(MAX_CHARACTERS)
+    with source.open(newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t" if format_suffix(source.path) == ".tsv" else ",")
+        for row in rows:
+            if any(row.values()):
+                yield f"{source.path}:{rows.line_num}", {k: _uncell(v) for k, v in row.items()}
+
+
+def _uncell(value: Any) -> Any:
+    is_guarded = isinstance(value, str) and value[:1] == "'" and value[1:2] in _FORMULA_STARTS
+    return value[1:] if is_guarded else value

@@ -64,7 +64,8 @@ class GraphNetwork(nn.Module):
         self.normalize = normalize
         self.walk_steps = walk_steps
 
-    def infer(self, words: Tensor, layout: Layout) -> Inference:
+    def update_nodes(self, words: Tensor, layout: Layout) -> tuple[Graph, Tensor, Tensor]:
+        """Return the graph, its nodes after the RGCN, and their contexts."""
         graph = Graph(layout, edge_types=self.edge_types, complete=self.complete)
         if self.normalize:
             words = _centre(
@@ -78,7 +79,10 @@ class GraphNetwork(nn.Module):
                 nodes = _NODE_SCALE * functional.layer_norm(
                     _centre(nodes, graph.doc, layout), nodes.shape[1:]
                 )
+        return graph, nodes, contexts
 
+    def infer(self, words: Tensor, layout: Layout) -> Inference:
+        graph, nodes, contexts = self.update_nodes(words, layout)
         head, tail = layout.pairs.unbind(1)
         wanted = graph.doc[head], graph.slot[head], graph.slot[tail]
         cells, (*steps, last_step) = plan_walk(graph.adjacent, wanted, self.walk_steps)

@@ -1,0 +1,1 @@
+"""Looking at annotated data before training: what is in it, and which config suits it."""

@@ -1,0 +1,74 @@
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..advice.config import Wishes, config_text, uses_pretrained_encoder
+from ..advice.plan import make_plan
+from ..editing import seems_negative
+from ..errors import DocRelError
+from ..files import DEFAULT_ENCODING, replacing
+from ..formats.outputs import check_target
+from ..formats.record import as_records
+from ..formats.report import Report
+from ..formats.source import ReadOptions
+from . import options
+from .check import describe_plan
+from .common import blank, print_report, protect_inputs, read_all, say
+
+Ner = Annotated[bool, typer.Option(help="Also learn to find the entities, for raw text.")]
+Gpu = Annotated[bool, typer.Option("--gpu", help="Use the larger batches that suit a GPU.")]
+Lang = Annotated[str | None, typer.Option(help="The language. By default en, or xx for any other.")]
+Vectors = Annotated[str | None, typer.Option(help="Word vectors: a file or a spaCy pipeline.")]
+Transformer = Annotated[str | None, typer.Option(help="A Hugging Face model to encode with.")]
+
+
+def init(
+    train: Annotated[Path, typer.Argument(help="The training set.")],
+    output: options.Output,
+    dev: Annotated[Path | None, typer.Option(help="The dev set, to name in the config.")] = None,
+    ner: Ner = False,
+    gpu: Gpu = False,
+    lang: Lang = None,
+    vectors: Vectors = None,
+    transformer: Transformer = None,
+    level: options.Level = None,
+    symmetric: options.Symmetric = None,
+    input_format: options.From = None,
+    encoding: options.Encoding = DEFAULT_ENCODING,
+    layer: options.Layers = None,
+) -> None:
+    """Write a training config that suits the data."""
+    protect_inputs([train, *filter(None, [dev])], output)
+    check_target(output)
+    if dev and not _is_spacy(dev):
+        raise DocRelError(f"{dev}: training needs a .spacy file. Make one with `docrel convert`.")
+    if lang:
+        blank(lang)
+    report = Report()
+    reading = ReadOptions(input_format, encoding, layer or ())
+    records = list(as_records(read_all([train], reading, report)))
+    print_report(report)
+    plan = make_plan(records, level, symmetric or ())
+    paths = {"train": str(train) if _is_spacy(train) else None, "dev": str(dev) if dev else None}
+    wishes = Wishes(paths["train"], paths["dev"], lang, ner, gpu, vectors, transformer)
+    with replacing(output) as draft:
+        draft.write_text(config_text(plan, wishes), encoding="utf-8")
+
+    say(describe_plan(plan))
+    if not (uses_pretrained_encoder(plan, wishes) or vectors or transformer):
+        say("The text is not English, so words are learned from scratch. --vectors would help.")
+    for label in filter(seems_negative, {k.label for r in records for k in r.links or ()}):
+        say(f"If {label!r} means no relation, convert again with --no-relation {label}.")
+    if not paths["train"]:
+        say("Training needs .spacy files. Make them with `docrel convert`.")
+    unset = "".join(f" --paths.{name} {name}.spacy" for name, path in paths.items() if not path)
+    command = f"spacy train {shlex.quote(str(output))} -o training{unset}" + " --gpu-id 0" * gpu
+    say(f"Wrote {output}. Train with: {command}")
+
+
+def _is_spacy(path: Path) -> bool:
+    return (
+        any(path.rglob("*.spacy")) if path.is_dir() else path.suffix == ".spacy" and path.exists()
+    )

@@ -1,0 +1,93 @@
+"""Predicting on a corpus of any size: in chunks, on many cores, and so that a run can resume."""
+
+import json
+import shutil
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from ..errors import DocRelError, DocRelWarning
+from ..files import create_text, replacing
+from ..formats.inputs import InputFile, list_files, nothing_to_read
+from ..formats.outputs import Output
+from ..formats.record import Document
+from ..formats.report import Report
+from .chunks import Chunk, shards_of
+from .job import Job
+from .packing import unpack
+
+# Yields each chunk of the shards, in any order: predicted on, unless its name is among those given.
+Runner = Callable[[Job, Sequence[list[InputFile]], frozenset[str]], Iterator[Chunk]]
+
+
+def parts_folder(output: Path) -> Path:
+    return output.resolve().with_name(f".{output.name}.parts")
+
+
+def rejects_file(output: Path) -> Path:
+    return output.with_name(f"{output.name}.rejected.jsonl")
+
+
+def extract_corpus(
+    job: Job,
+    inputs: Sequence[Path],
+    output: Output,
+    run: Runner,
+    on_progress: Callable[[int], object],
+) -> Report:
+    """Each finished chunk is saved under a hash of the model and the chunk's content. So a later
+    run finds what is done, and can take nothing that is out of date."""
+    shards = shards_of(file for path in inputs for file in list_files(path))
+    folder = parts_folder(output.path)
+    names = {}
+    for chunk in run(job, shards, frozenset(part.name for part in folder.glob("*"))):
+        if chunk.content:
+            with replacing(folder / chunk.name) as draft:
+                draft.write_bytes(chunk.content)
+        names[chunk.position] = chunk.name
+        on_progress(chunk.n_documents)
+    try:
+        report = _join([folder / names[position] for position in sorted(names)], inputs, output)
+    except DocRelError:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    shutil.rmtree(folder, ignore_errors=True)
+    return report
+
+
+def _join(parts: Sequence[Path], inputs: Sequence[Path], output: Output) -> Report:
+    """The report keeps only the first of the refused documents."""
+    report, scratch = Report(), parts_folder(output.path)
+    scratch.mkdir(parents=True, exist_ok=True)
+    rejects = scratch / "rejected"
+
+    def documents() -> Iterator[Document]:
+        with create_text(rejects) as file:
+            for part in parts:
+                own, own_report, messages = unpack(part.read_bytes())
+                report.add(own_report)
+                report.refused = report.refused or own_report.refused
+                file.writelines(json.dumps(refusal) + "\n" for refusal in own_report.refused)
+                for message in messages:
+                    warnings.warn(message, DocRelWarning, stacklevel=1)
+                yield from own
+        _check_worth_writing(report, inputs)
+
+    output.write(documents(), report, scratch)
+    if report.refused:
+        shutil.move(rejects, rejects_file(output.path))
+    else:
+        rejects_file(output.path).unlink(missing_ok=True)
+    return report
+
+
+def _check_worth_writing(report: Report, inputs: Sequence[Path]) -> None:
+    if report.refused and not report.totals["predicted"]:
+        raise DocRelError(report.refused[0]["error"])
+    if not report.totals["files"]:
+        raise nothing_to_read(", ".join(map(str, inputs)))
+    if report.totals["predicted"] and not report.totals["with entities"]:
+        raise DocRelError(
+            "The input has no entities, and the pipeline finds none. Give annotated input, "
+            "or use a pipeline with `ner` or `entity_ruler`."
+        )

@@ -1,0 +1,53 @@
+"""Documents and their report as bytes, for other processes and for the disk. Never a pickle."""
+
+import json
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, cast
+
+import srsly
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from ..annotation import Group, Link, Mention
+from ..errors import DocRelError
+from ..formats.record import Document, Record
+from ..formats.report import Report
+
+
+class Unpacked(NamedTuple):
+    documents: list[Document]
+    report: Report
+    warnings: Sequence[str]
+
+
+def pack(documents: Sequence[Document], report: Report, warnings: Iterable[str] = ()) -> bytes:
+    docs = [document for document in documents if isinstance(document, Doc)]
+    rows = [
+        None if isinstance(d, Doc) else (d.id, d.text, d.mentions, d.links, d.details)
+        for d in documents
+    ]
+    # JSON, since a refused document may hold what msgpack cannot.
+    account = json.dumps([report.totals, report.notes, report.first_places, report.refused])
+    doc_bin = DocBin(docs=docs, store_user_data=True).to_bytes() if docs else None
+    return zlib.compress(srsly.msgpack_dumps([rows, doc_bin, account, list(warnings)]), level=1)
+
+
+def unpack(content: bytes, vocab: Vocab | None = None) -> Unpacked:
+    try:
+        unpacked = srsly.msgpack_loads(zlib.decompress(content), use_list=False)
+    except zlib.error as error:
+        raise DocRelError("The saved parts of an earlier run were damaged. Run again.") from error
+    rows, doc_bin, account, warnings = cast(tuple, unpacked)
+    docs = DocBin().from_bytes(doc_bin).get_docs(vocab or Vocab()) if doc_bin else iter(())
+    totals, notes, first_places, refused = json.loads(account)
+    report = Report(True, Counter(totals), Counter(notes), first_places, refused)
+    return Unpacked([_record(*row) if row else next(docs) for row in rows], report, warnings)
+
+
+def _record(name: str, text: str, mentions: Any, links: Any, details: dict[str, Any]) -> Record:
+    record = Record(name, text, [*map(Mention._make, mentions)], None, details)
+    if links is not None:
+        record.links = [Link(Group(*h), label, Group(*t), *rest) for h, label, t, *rest in links]
+    return record

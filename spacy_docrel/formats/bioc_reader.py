@@ -1,0 +1,175 @@
+"""Reading BioC, as XML or JSON, in the dialects of CDR, BioRED and PubTator3."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element
+
+from ..annotation import Link, Offsets
+from ..errors import DocRelError
+from .concepts import NamedIds
+from .offsets import check_offsets, same_text
+from .record import Record
+from .regions import Region, Restorer, mentions_of
+from .report import Report
+from .source import Source
+from .streams import json_objects, string, xml_elements
+
+Json = dict[str, Any]
+
+EVIDENCE = "evidence_offsets"
+_NEEDS = "an `id` and `passages`, whose annotations have a `type` infon, `text` and `locations`"
+_ID_INFONS = ("identifier", "mesh", "concept_id", "id", "omim", "ncbi gene")
+_ARGUMENT_INFONS = (("entity1", "entity2"), ("role1", "role2"), ("Chemical", "Disease"))
+_LISTS = ("passage", "sentence", "annotation", "location", "relation", "node")
+
+
+class _Piece(NamedTuple):
+    """A passage or a sentence. Files leave gaps of any size between them, and we leave one."""
+
+    offset: int  # in the file
+    start: int  # in our text
+    text: str
+
+
+def read(source: Source) -> Iterator[Record]:
+    if source.start().lstrip().startswith("<"):
+        elements = xml_elements(source, ["document"])
+        return source.records(
+            elements, lambda xml, place: _record(source.report, _as_json(xml), place), _NEEDS
+        )
+    objects = json_objects(source, ["passages"])
+    return source.records(objects, partial(_record, source.report), _NEEDS)
+
+
+def _as_json(element: Element) -> Json:
+    fields: Json = {"infons": {}, **element.attrib}
+    for child in element:
+        if child.tag == "infon":
+            fields["infons"][child.get("key")] = child.text or ""
+        elif child.tag in _LISTS:
+            fields.setdefault(f"{child.tag}s", []).append(_as_json(child))
+        else:
+            fields[child.tag] = "".join(child.itertext())
+    return fields
+
+
+def _record(report: Report, document: Json, place: str) -> Record:
+    passages = document.get("passages") or []
+    text, pieces, sections = _lay_out(passages)
+    record = Record(string(str(document["id"])).strip(), text)
+    place = f"{place} ({record.id})"
+    levels = [document, *passages, *(s for p in passages for s in p.get("sentences") or ())]
+    relations = [relation for level in levels for relation in level.get("relations") or ()]
+    named = NamedIds(name for relation in relations for name in _concept_ids(relation))
+    annotations = [a for level in levels for a in level.get("annotations") or ()]
+    has_composites = any(_role(annotation) == "CompositeMention" for annotation in annotations)
+    regions = {}
+    for annotation in annotations:
+        if has_composites and _role(annotation) == "IndividualMention":
+            report.note("Parts of a composite mention read as the whole", place)
+            continue
+        label = string(annotation["infons"]["type"]).strip()
+        region = Region(*_offsets(annotation, text, pieces, place, report), label)
+        regions[str(annotation.get("id"))] = region
+        record.mentions += mentions_of(region, named.of_mention(_identifier(annotation["infons"])))
+    restorer = Restorer(record)
+    record.links, kept = [], []
+    for relation in relations:
+        for link in _links(relation, regions, restorer, place, report):
+            record.links.append(link)
+            if novel := relation["infons"].get("novel"):
+                kept.append((link.head.id, link.label, link.tail.id, string(novel)))
+    record.details = {"bioc": {"passages": sections, "novel": kept}}
+    return record
+
+
+def _lay_out(passages: list[Json]) -> tuple[str, list[_Piece], list[tuple[int, Json]]]:
+    """Return the text, with a passage on each line. Add each passage's start and infons."""
+    parts: list[str] = []
+    pieces, sections, length = [], [], 0
+    for passage in passages:
+        own = [passage] if passage.get("text") else passage.get("sentences") or []
+        for number, piece in enumerate(piece for piece in own if piece.get("text")):
+            gap = "" if not parts else " " if number else "\n"
+            pieces.append(_Piece(int(piece["offset"]), length + len(gap), string(piece["text"])))
+            parts += [gap, piece["text"]]
+            length += len(gap) + len(piece["text"])
+            if not number:
+                infons = passage.get("infons") or {}
+                plain = {string(k): string(str(v)) for k, v in infons.items() if v is not None}
+                sections.append((pieces[-1].start, plain))
+    return "".join(parts), sorted(pieces), sections
+
+
+def _role(annotation: Json) -> str | None:
+    return annotation["infons"].get("CompositeRole")
+
+
+def _identifier(infons: Json) -> str:
+    folded = {key.casefold(): value for key, value in infons.items()}
+    return string(str(next(filter(None, map(folded.get, _ID_INFONS)), ""))).strip()
+
+
+def _offsets(
+    annotation: Json, text: str, pieces: list[_Piece], place: str, report: Report
+) -> Offsets:
+    locations = sorted((int(at["offset"]), int(at["length"])) for at in annotation["locations"])
+    claimed = string(annotation["text"])
+    piece = pieces[max(bisect_right(pieces, locations[0][0], key=lambda p: p.offset) - 1, 0)]
+    parts = [(at - piece.offset, at - piece.offset + length) for at, length in locations]
+
+    def covered(parts: list[Offsets]) -> str:
+        return " ".join(text[piece.start + start : piece.start + end] for start, end in parts)
+
+    if covered(parts) != claimed and not piece.text.isascii():
+        raw = piece.text.encode()
+        counted = [[len(raw[:at].decode(errors="ignore")) for at in part] for part in parts]
+        from_bytes = [(start, end) for start, end in counted]
+        parts = from_bytes if same_text(covered(from_bytes), claimed) else parts
+    whole = piece.start + parts[0][0], piece.start + parts[-1][1]
+    if len(parts) > 1 and same_text(covered(parts), claimed):
+        report.note("Discontinuous mentions read as one span", place)
+        claimed = text[slice(*whole)]
+    return check_offsets(text, whole, claimed, place, report)
+
+
+def _concept_ids(relation: Json) -> list[str]:
+    infons = relation["infons"]
+    for keys in _ARGUMENT_INFONS:
+        if all(key in infons for key in keys):
+            return [_concept_id(infons[key], key) for key in keys]
+    return []
+
+
+def _concept_id(argument: Json | str, key: str) -> str:
+    if isinstance(argument, dict):
+        return string(str(argument["identifier"] or ""))
+    # PubTator3's XML has "Disease|MESH:D010024".
+    return (string(argument).split("|", 1)[-1] if key.startswith("role") else argument).strip()
+
+
+def _links(
+    relation: Json, regions: dict[str, Region], restorer: Restorer, place: str, report: Report
+) -> Iterator[Link]:
+    infons = relation["infons"]
+    label = string(infons.get("type") or infons.get("relation") or infons["relation type"])
+    extras = {"score": infons.get("score"), "evidence": json.loads(infons.get(EVIDENCE, "[]"))}
+    if names := _concept_ids(relation):
+        link = restorer.concepts.link(names[0], label, names[1], place, report)
+        yield restorer.with_extras(link, extras)
+        return
+    nodes = relation.get("nodes") or []
+    if len(nodes) < 2 or not all(str(node["refid"]) in regions for node in nodes):
+        raise DocRelError(
+            f"{place}: relation {relation.get('id')} needs two nodes that name annotations, or "
+            "IDs in the infons entity1 and entity2. Correct or remove it."
+        )
+    head, *tails = nodes[::-1] if nodes[0].get("role") == "Arg2" and len(nodes) == 2 else nodes
+    if len(tails) > 1:
+        report.note("Relations of several nodes read as one from the first to each role", place)
+    for tail in tails:
+        name = label if len(tails) == 1 else f"{label}:{string(tail['role'])}"
+        yield restorer.link(regions[str(head["refid"])], name, regions[str(tail["refid"])], extras)
