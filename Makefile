@@ -4,7 +4,7 @@ INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt
 # project.yml calls `python`, which has to be this one.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: example demo test lint benchmark
+.PHONY: example demo test lint benchmark gpu
 
 example: .venv/installed
 	"$(BIN)/docrel" extract cdr assets/case.txt -o relations.tsv
@@ -14,15 +14,21 @@ demo: .venv/installed
 	"$(BIN)/python" -m spacy project run all
 
 test: .venv/installed-extras
-	"$(BIN)/python" -m pytest
+	"$(BIN)/python" -m pytest --numprocesses 2
 
 lint: .venv/installed-extras
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
 
 benchmark: .venv/installed
 	"$(BIN)/python" -m benchmarks
+
+# Needs cupy in .venv. Without a GPU the tests skip, and the benchmark fails.
+gpu: .venv/installed-extras
+	"$(BIN)/python" -m pytest tests/test_gpu.py
+	"$(BIN)/python" -m benchmarks bundles graphs protocols --gpu-id 0
 
 .venv/installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
@@ -30,5 +36,5 @@ benchmark: .venv/installed
 	touch $@
 
 .venv/installed-extras: .venv/installed
-	$(INSTALL) --editable ".[project,dev,transformers,scispacy]"
+	$(INSTALL) --editable ".[project,dev,inception,plot,ray,scispacy,transformers]"
 	touch $@

@@ -21,7 +21,7 @@ def main(model: Path, output: Path, name: str, version: str) -> None:
         plugin, pipelines = Path(scratch, "plugin"), Path(scratch, "pipelines")
         # A copy, since setuptools would also pack what earlier builds left in build/.
         shutil.copytree(ROOT / "spacy_docrel", plugin / "spacy_docrel")
-        for file in ("setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
+        for file in ("setup.cfg", "docrel_launcher.py", "pyproject.toml", "README.md", "LICENSE"):
             shutil.copy(ROOT / file, plugin)
         pipelines.mkdir()
         package(model, pipelines, name=name, version=version, create_sdist=False, silent=False)

@@ -49,7 +49,7 @@ def new_figure() -> Any:
     try:
         from matplotlib.figure import Figure
     except ImportError as error:
-        raise missing_extra("--plot", "plot") from error
+        raise missing_extra("--plot", "plot", error) from error
     return Figure(figsize=(7, 4.5), layout="constrained")
 
 

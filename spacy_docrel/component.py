@@ -32,7 +32,7 @@ from .prediction import score_pairs
 from .reading import Content, Reading
 from .relations import has_relations
 from .schema import Schema, learn_schema
-from .storage import load_links, store_links
+from .storage import load_links, store_prediction
 from .targets import check_labels, pair_targets, related_pairs
 
 _FORMAT_VERSION = 2
@@ -104,7 +104,7 @@ class DocRelation(TrainablePipe):
 
     def set_annotations(self, docs: Iterable[Doc], links: Iterable[list[Link]]) -> None:
         for doc, doc_links in zip(docs, links, strict=True):
-            store_links(doc, doc_links)
+            store_prediction(doc, doc_links, self.name)
 
     def label_given_pairs(self, examples: Sequence[Example]) -> list[list[Link]]:
         """Choose one label for each pair that the reference says is related, somehow."""

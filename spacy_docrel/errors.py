@@ -6,7 +6,7 @@ class DocRelWarning(UserWarning):
     """The work goes on, but the result may not be what the user meant."""
 
 
-def missing_extra(what: str, extra: str) -> DocRelError:
+def missing_extra(what: str, extra: str, error: ImportError) -> DocRelError:
     return DocRelError(
-        f'{what} needs an extra. In a clone of spacy-docrel, run: pip install ".[{extra}]"'
+        f'{what} needs an extra ({error}). In a clone of spacy-docrel: pip install ".[{extra}]"'
     )

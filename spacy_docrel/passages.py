@@ -1,5 +1,6 @@
 """Where to cut a long document, for the models whose cost grows faster than its length."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -7,13 +8,25 @@ from typing import NamedTuple
 import numpy as np
 
 from .annotation import Offsets
-from .nn.graph import MAX_NODES
+from .errors import DocRelError
 
+# The walk is cubic in the nodes of a graph.
+MAX_NODES = 500
 DEFAULT_MAX_SENTENCES = 40
 # A heading or a short paragraph goes with what follows it.
 _MIN_SENTENCES = 5
 # How many sentences on either side of a cut inside a paragraph are also read together.
 _BRIDGE_SENTENCES = 2
+
+
+class _Size(NamedTuple):
+    characters: int
+    mentions: int
+
+
+_RUN_ON, _PIECE = _Size(2_000, 100), _Size(400, 20)
+# Each mention may be an entity too, and their sentence is a node.
+_MAX_MENTIONS = (MAX_NODES - 1) // 2
 
 
 class Passage(NamedTuple):
@@ -32,7 +45,30 @@ def whole_or_passages(
     n_nodes = len(sentences) + len(mention_sentence) + n_entities
     if max_sentences is None or (len(sentences) <= max_sentences and n_nodes <= MAX_NODES):
         return [Passage(0, len(sentences))]
+    if (most := np.bincount(mention_sentence).max(initial=0)) > _MAX_MENTIONS:
+        raise DocRelError(
+            f"{most:,} mentions overlap one another, and the document graph takes {_MAX_MENTIONS}. "
+            "Give it fewer, or train the FastContextAware model."
+        )
     return find_passages(text, sentences, mention_sentence, max_sentences)
+
+
+def cuts_in_run_ons(text: str, sentences: Sequence[Offsets], mentions: Sequence[int]) -> list[int]:
+    """Return where to cut what is too long to be a sentence: a list, a table, or text without
+    punctuation. `mentions` are their sorted starts."""
+    cuts = []
+    for start, end in sentences:
+        first, after = bisect_left(mentions, start), bisect_left(mentions, end)
+        if end - start <= _RUN_ON.characters and after - first <= _RUN_ON.mentions:
+            continue
+        while True:
+            following = bisect_right(mentions, start) + _PIECE.mentions
+            limit = min([start + _PIECE.characters, *mentions[following : following + 1]])
+            if limit >= end:
+                break
+            space = text.rfind(" ", (start + limit) // 2, limit)
+            cuts.append(start := space + 1 if space >= 0 else limit)
+    return cuts
 
 
 def find_passages(

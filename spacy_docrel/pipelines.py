@@ -46,18 +46,22 @@ def load_pipeline(name: str, *, threshold: float | None = None, gpu_id: int = -1
             f"{name}: cannot load this pipeline. Copy or install it again, with the packages "
             f"that it needs. The cause: {' '.join(str(error).split()):.400}"
         ) from error
-    component = relation_component(nlp)
-    if threshold is not None:
-        component.threshold = threshold
+    for component in relation_components(nlp):
+        if threshold is not None:
+            component.threshold = threshold
     return nlp
 
 
 def relation_component(nlp: Language) -> DocRelation:
-    """Return the last `doc_relation` component."""
+    """Where there are several, the last one's settings say how the relations are scored."""
+    return relation_components(nlp)[-1]
+
+
+def relation_components(nlp: Language) -> list[DocRelation]:
     components = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, DocRelation)]
     if not components:
         raise DocRelError(f"The pipeline has no doc_relation component, only {nlp.pipe_names}.")
-    return components[-1]
+    return components
 
 
 def entity_finders(nlp: Language) -> list[str]:

@@ -3,7 +3,7 @@
 Only plain values are stored, since others break `DocBin`, `Doc.copy` or `n_process`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from spacy.tokens import Doc
@@ -30,6 +30,15 @@ def load_links(doc: Doc) -> list[Link] | None:
     ]
 
 
+def store_prediction(doc: Doc, links: Sequence[Link], component: str) -> None:
+    """Replace the links, except those that components of other names predicted."""
+    # Links that no component predicted have no entry, and drop out here.
+    earlier = zip(load_links(doc) or (), _load(doc).get("components", ()), strict=False)
+    kept = [(link, name) for link, name in earlier if name != component]
+    store_links(doc, [*(link for link, _ in kept), *links])
+    _store(doc, components=[name for _, name in kept] + [component] * len(links))
+
+
 def store_links(doc: Doc, links: Iterable[Link]) -> None:
     rows: dict[Group, int] = {}
     stored_links = [
@@ -43,7 +52,7 @@ def store_links(doc: Doc, links: Iterable[Link]) -> None:
         )
         for link in links
     ]
-    _store(doc, groups=[tuple(group) for group in rows], links=stored_links)
+    _store(doc, groups=[tuple(group) for group in rows], links=stored_links, components=[])
 
 
 def load_source(doc: Doc) -> tuple[str, dict[str, Any]]:

@@ -1,10 +1,13 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 import spacy
 import torch
 from hypothesis import settings
+
+from spacy_docrel.cli import main
 
 from .helpers import DEMO, SMALL_GRAPH, train
 
@@ -39,3 +42,21 @@ def data():
     if not os.environ.get("DOCREL_DATA"):
         pytest.skip("needs the public corpora: set DOCREL_DATA to their folder")
     return Path(os.environ["DOCREL_DATA"]).resolve()
+
+
+@pytest.fixture
+def docrel(monkeypatch, capsys, tmp_path):
+    """Run the command in a scratch folder. Return what it printed, or its error."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["docrel", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        printed = "".join(capsys.readouterr())
+        if isinstance(stop.value.code, str):
+            return stop.value.code
+        assert stop.value.code == status, printed
+        return printed
+
+    return run

@@ -1,30 +1,18 @@
+import csv
 import json
-import sys
+import shutil
 
 import pytest
 import spacy
 
 from spacy_docrel import read
-from spacy_docrel.cli import main
+from spacy_docrel.analysis import precision_and_recall
+from spacy_docrel.scorer import Verdict
 from spacy_docrel.vectors import load_vectors
 
 from .helpers import DEMO, scores
 
 TRAIN = DEMO / "train.pubtator"
-
-
-@pytest.fixture
-def docrel(monkeypatch, capsys, tmp_path):
-    """Run the command in a scratch folder. Return what it printed, or its error."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["docrel", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code or "".join(capsys.readouterr())
-
-    return run
 
 
 @pytest.fixture
@@ -101,6 +89,30 @@ def test_given_pairs_ignores_the_threshold_and_links_across_sentences(docrel, mo
     assert (result["rel_f"], result["rel_inter_gold"]) == (pytest.approx(1), 0)
 
 
+def test_evaluate_lists_its_errors_and_plots(docrel, with_ruler, tmp_path):
+    arguments = with_ruler, TRAIN, "--entities", "pipeline", "--errors", "errors.csv"
+    result = evaluate(docrel, tmp_path, *arguments, "--plot", "curve.svg")
+    with (tmp_path / "errors.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    missed = [row for row in rows if row["error"] == "missed"]
+    assert len(missed) == round(result["rel_gold"] * (1 - result["rel_r"]))
+    assert all(row["head_text"].casefold() in row["evidence"].casefold() for row in rows)
+    assert "Precision" in (tmp_path / "curve.svg").read_text()
+
+
+def test_the_curve_takes_equal_scores_together():
+    cases = [(0.9, True), (0.5, True), (0.5, False), (None, True)]
+    verdicts = [Verdict(None, gold, bool(score), score, False, ()) for score, gold in cases]
+    precision, recall = precision_and_recall(verdicts)
+    assert [*precision, *recall] == pytest.approx([1, 2 / 3, 1 / 3, 2 / 3])
+
+
+def test_a_damaged_model_is_a_message(docrel, model_dir, tmp_path):
+    weights = shutil.copytree(model_dir, tmp_path / "copy") / "doc_relation" / "model"
+    weights.write_bytes(weights.read_bytes()[:1000])
+    assert "cannot load this pipeline" in docrel("extract", "copy", TRAIN, "-o", "out.tsv")
+
+
 @pytest.mark.parametrize("name", ["v.npz", "v.bin", "v.vec"])
 def test_vectors_put_words_of_like_use_together(docrel, tmp_path, name):
     fruit = [f"we eat ripe {word} slices daily" for word in ("Apple", "pear")]
@@ -123,6 +135,17 @@ def test_vectors_put_words_of_like_use_together(docrel, tmp_path, name):
         ("extract MODEL note.txt -o out.tsv", "no entities"),
         ("evaluate MODEL note.txt", "no gold relations"),
         ("evaluate MODEL note.txt --entities pipeline", "finds no entities"),
+        ("convert note.txt -o out.tsv --rename Nope=X", "no label 'Nope'"),
+        ("convert note.txt -o out.tsv --rename Nope", "OLD=NEW"),
+        ("convert note.txt -o out.tsv --dev out.tsv", "same name"),
+        ("convert note.txt -o out.tsv --dev dev.tsv", "at least two"),
+        ("convert note.txt -o out.json", "--to"),
+        ("check note.txt", "no relations"),
+        ("init note.txt -o config.cfg", "no relations"),
+        ("graph note.txt -o out.png", ".graphml"),
+        ("view note.txt -o out.html --gold note.txt", "no annotated document"),
+        ("evaluate MODEL note.txt --plot out.txt", ".png"),
+        ("extract MODEL note.txt -o out.tsv --ray local", "running cluster"),
         ("vectors note.txt -o out.npz", "more text"),
     ],
 )

@@ -1,14 +1,15 @@
 import random
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 import spacy
 import srsly
-from spacy.tokens import DocBin, Span
+from spacy.tokens import Doc, DocBin, Span
 from thinc.api import Adam
 
-from spacy_docrel import DocRelError, DocRelWarning, read
+from spacy_docrel import DocRelError, DocRelWarning, has_relations, read
 
 from .helpers import DEMO, SMALL_MODELS, examples_of, marked, pipeline, scores, train, triples
 
@@ -257,8 +258,29 @@ def test_a_label_that_is_new_in_training_is_refused(model_dir):
 
 
 def test_a_graph_past_the_limit_is_refused(trained):
-    with pytest.raises(DocRelError, match="fewer than 500"):
-        trained(marked(trained, "[Isovazid|Chemical] and [jaundice|Disease] and " * 300))
+    doc = trained.make_doc("word " * 300)
+    doc.spans["mentions"] = [Span(doc, 0, end, "Chemical") for end in range(1, 300)]
+    with pytest.raises(DocRelError, match="299 mentions overlap"):
+        trained(doc)
+
+
+def test_two_components_keep_each_others_relations_and_replace_their_own(model_dir):
+    nlp = spacy.load(model_dir, config={"components.doc_relation.threshold": 0.0})
+    eases = train(pipeline(threshold=0.0), [marked(nlp, CASE, [(0, "eases", 1)])], epochs=1)
+    nlp.add_pipe("doc_relation", name="second", source=eases)
+    doc = marked(nlp, CASE, [(1, "gold", 0)])
+    labels = [sorted(relation.label for relation in nlp(doc)._.relations) for _ in range(2)]
+    assert labels[0] == labels[1]
+    assert set(labels[0]) == {"CID", "eases"}
+
+
+def test_merged_and_sliced_docs_are_predicted_on_afresh(trained):
+    docs = [trained(marked(trained, CASE)) for _ in range(2)]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # spaCy says that it drops `user_data`
+        merged = Doc.from_docs(docs)
+    assert not has_relations(merged)
+    assert triples(trained(merged[len(docs[0]) :].as_doc())) == triples(docs[1]) != []
 
 
 def test_a_model_from_a_newer_release_is_refused(trained, tmp_path):

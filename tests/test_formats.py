@@ -1,12 +1,17 @@
 import csv
+import json
 import tempfile
+import zlib
 from pathlib import Path
 
 import pytest
+import spacy
+import srsly
 from hypothesis import given
 from hypothesis import strategies as st
+from spacy.tokens import Doc, DocBin, Span
 
-from spacy_docrel import DocRelError, read, write
+from spacy_docrel import DocRelError, read, to_records, write
 from spacy_docrel.annotation import Link, Mention, group_of_one
 from spacy_docrel.formats import Report
 from spacy_docrel.formats.record import Record, to_doc
@@ -29,38 +34,107 @@ def records(draw):
         if mentions
         else st.nothing()
     )
-    links = draw(
-        st.lists(st.tuples(groups, st.sampled_from("RS"), groups), max_size=4 * bool(mentions))
-    )
+    triples = st.tuples(groups, st.sampled_from("RS"), groups)
+    links = draw(st.lists(triples, max_size=4 * bool(mentions)))
     return Record("doc", text, mentions, [Link(*link) for link in links])
 
 
 def content(doc):
     links = sorted((link.head.mentions, link.label, link.tail.mentions) for link in load_links(doc))
-    spans = sorted((span.start_char, span.end_char) for span in doc.spans.get("mentions", ()))
+    spans = sorted((span.start_char, span.end_char) for span in doc.spans.get("mentions", doc.ents))
     return doc.text.split(), spans, links
 
 
-@pytest.mark.parametrize("name", ["out.pubtator", "out.pubtator.gz", "out.spacy", "brat"])
+OUTPUTS = [
+    *((name, None) for name in ("out.pubtator.gz", "out.spacy", "out.spacy.gz", "brat", "out.xml")),
+    ("out.bioc.json", None),
+    ("out.jsonl", "prodigy"),
+    ("out.json", "label-studio"),
+]
+
+
+@pytest.mark.parametrize(("name", "format"), OUTPUTS)
 @given(record=records())
-def test_round_trip(blank, name, record):
+def test_round_trip(blank, name, format, record):
     doc = to_doc(record, blank)
     assert content(doc)[1] == [mention[:2] for mention in record.mentions]
     with tempfile.TemporaryDirectory() as folder:
-        write([doc], Path(folder, name), report=Report())
+        write([doc], Path(folder, name), format=format, report=Report())
         (again,) = read(Path(folder, name), blank, report=Report())
     assert content(again) == content(doc)
 
 
-def test_relations_between_concepts_survive_brat(tmp_path, blank):
+@pytest.mark.parametrize(("name", "format"), OUTPUTS)
+def test_relations_between_concepts_survive_every_format(tmp_path, blank, name, format):
     def concepts(path):
-        return [
-            [(r.head.id, r.label, r.tail.id) for r in doc._.relations] for doc in read(path, blank)
-        ]
+        docs = read(path, blank)
+        return sorted(
+            (r["doc_id"], r["head_id"], r["label"], r["tail_id"]) for r in to_records(docs)
+        )
 
-    write(read(DEMO / "train.pubtator", blank), tmp_path / "brat")
-    write(read(tmp_path / "brat", blank), tmp_path / "back.pubtator")
+    write(read(DEMO / "train.pubtator", blank), tmp_path / name, format=format)
+    write(read(tmp_path / name, blank), tmp_path / "back.pubtator")
     assert concepts(tmp_path / "back.pubtator") == concepts(DEMO / "train.pubtator")
+
+
+@pytest.mark.parametrize(("name", "format"), OUTPUTS[-4:])
+def test_predictions_keep_their_scores_and_evidence(tmp_path, trained, name, format):
+    docs = list(trained.pipe(read(DEMO / "dev.pubtator", trained)))
+    write(docs, tmp_path / name, format=format)
+    rows = to_records(read(tmp_path / name, trained))
+    assert rows == [
+        row | {"score": pytest.approx(row["score"], abs=1e-4)} for row in to_records(docs)
+    ]
+    assert rows[0]["evidence"]
+
+
+@pytest.mark.parametrize(("name", "format"), [own for own in OUTPUTS if own[0][-2:] != "gz"][2:])
+def test_files_saved_on_windows_or_in_another_encoding(tmp_path, blank, name, format):
+    doc, path = marked(blank, "[Café|A] and\n[thé|B]", [(0, "r", 1)]), tmp_path / name
+    write([doc], path, format=format)
+    saved = path.read_text("utf-8").replace("\\u00e9", "é").replace("\n", "\r\n")
+    path.write_bytes(saved.encode("utf-8-sig"))
+    assert [content(own) for own in read(path, blank)] == [content(doc)]
+    path.write_bytes(saved.encode("cp1252"))
+    with pytest.raises(DocRelError, match=f"{name}.*--encoding"):
+        list(read(path, blank))
+    assert [content(own) for own in read(path, blank, encoding="cp1252")] == [content(doc)]
+
+
+def test_a_spacy_file_holds_what_spacys_own_writer_puts_there(tmp_path):
+    nlp = spacy.blank("en")
+    tagged = Doc(
+        nlp.vocab,
+        ["It", "ran"],
+        tags=["P", "V"],
+        lemmas=["it", "run"],
+        heads=[1, 1],
+        deps=["subj", "ROOT"],
+        morphs=["Case=Nom", ""],
+    )
+    tagged.cats["topic"], tagged.spans["own"] = (
+        0.5,
+        [Span(tagged, 0, 2, "S", kb_id="Q", span_id="i")],
+    )
+    docs = [tagged, nlp(""), *read(DEMO / "dev.pubtator", nlp)]
+    write(docs, tmp_path / "out.spacy")
+    ours, theirs = (
+        srsly.msgpack_loads(zlib.decompress(saved))
+        for saved in (
+            (tmp_path / "out.spacy").read_bytes(),
+            DocBin(docs=docs, store_user_data=True).to_bytes(),
+        )
+    )
+    assert set(ours.pop("strings")) >= set(theirs.pop("strings"))
+    assert ours == theirs
+
+
+def test_records_go_straight_into_pandas_and_json_lines(tmp_path, blank):
+    docs = [marked(blank, "[=Ada|A] met [Bo|B]", [(0, "met", 1)])]
+    write(docs, tmp_path / "out.jsonl")
+    frame = pytest.importorskip("pandas").DataFrame(to_records(docs))
+    assert frame[["head_text", "tail_mentions"]].values.tolist() == [["=Ada", [[9, 11]]]]
+    assert [json.loads((tmp_path / "out.jsonl").read_text())] == to_records(docs)
 
 
 @pytest.mark.parametrize(("name", "delimiter"), [("out.tsv", "\t"), ("out.csv", ",")])

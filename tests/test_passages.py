@@ -1,11 +1,16 @@
+import re
+
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_docrel import read
-from spacy_docrel.nn.graph import MAX_NODES
-from spacy_docrel.passages import find_passages
+from spacy_docrel import batching, read
+from spacy_docrel.annotation import Mention
+from spacy_docrel.architectures.shim import shim_of
+from spacy_docrel.formats.record import Record, to_doc
+from spacy_docrel.passages import MAX_NODES, find_passages
 
 from .helpers import DEMO, SMALL_MODELS, examples_of, marked, pipeline, scores, train, triples
 from .test_encoders import TOK2VEC
@@ -72,3 +77,26 @@ def test_a_long_document_changes_nothing_for_the_others_in_its_batch():
     nlp = train(pipeline(model=SALIENT, threshold=0.0), DEMO / "dev.pubtator", epochs=1)
     docs = [marked(nlp, case(1) * 5), *read(DEMO / "dev.pubtator", nlp)]
     assert scores(nlp.pipe(docs)) == pytest.approx(scores(map(nlp, docs)), abs=1e-5)
+
+
+@pytest.mark.parametrize("gap", [" and ", "、"])
+def test_text_without_punctuation_is_cut_so_that_neighbours_are_still_compared(gap):
+    nlp = train(pipeline(model=SALIENT, threshold=0.0), DEMO / "dev.pubtator", epochs=0)
+    plain = gap.join(f"drug{n}{gap}pain{n}" for n in range(600))
+    names = re.finditer(r"(drug)\d+|pain\d+", plain)
+    mentions = [Mention(*name.span(), "Chemical" if name[1] else "Disease") for name in names]
+    found = set(triples(nlp(to_doc(Record("a", plain, mentions), nlp))))
+    assert {(f"drug{n}", "CID", f"pain{n}") for n in range(600)} <= found
+
+
+def test_training_in_groups_gives_the_gradients_of_one_run(monkeypatch):
+    nlp = train(pipeline(model=SALIENT), DEMO / "dev.pubtator", epochs=1)
+    examples = examples_of(nlp, [marked(nlp, "\n".join(map(case, range(9))), [(0, "CID", 1)])])
+    weights = shim_of(nlp.get_pipe("doc_relation").model).module.narrow.weight
+    gradients = []
+    for budget in (10_000, 60):
+        monkeypatch.setitem(batching._WORDS_PER_BATCH, "cpu", budget)
+        weights.grad = None
+        nlp.get_pipe("doc_relation").update(examples)
+        gradients.append(weights.grad)
+    torch.testing.assert_close(*gradients)

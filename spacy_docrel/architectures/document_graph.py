@@ -5,11 +5,10 @@ from thinc.api import Model
 
 from ..errors import DocRelError
 from ..nn.document_graph import DocumentGraph
-from ..nn.graph import MAX_NODES
 from ..nn.pair_context import N_HEADS
 from ..nn.rgcn import Aggregation
 from ..nn.salient_graph import SalientGraph
-from ..passages import DEFAULT_MAX_SENTENCES
+from ..passages import DEFAULT_MAX_SENTENCES, MAX_NODES
 from .relation_model import RelationModel, relation_model
 
 EdgeType = Literal["MM", "ME", "MS", "ES", "SS"]

@@ -10,6 +10,7 @@ from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device, t
 from thinc.types import Floats2d
 from torch import Tensor, nn
 
+from ..errors import DocRelError
 from ..nn.precision import mixed_precision, widen_outputs
 
 
@@ -55,8 +56,14 @@ class ModuleShim(PyTorchShim):
             for module in self._model.modules():
                 if isinstance(module, nn.Dropout):
                     module.p = dropout
-        with torch.inference_mode(not is_train), mixed_precision(get_torch_default_device()):
-            return self._model(*inputs)
+        try:
+            with torch.inference_mode(not is_train), mixed_precision(get_torch_default_device()):
+                return self._model(*inputs)
+        except RuntimeError as error:
+            # On a CPU, torch has no class of error for this.
+            if isinstance(error, torch.OutOfMemoryError) or "DefaultCPUAllocator" in str(error):
+                raise DocRelError("The memory ran out. Split the longest documents.") from error
+            raise
 
     def finish_update(self, optimizer: Optimizer) -> None:
         if self._model is None:

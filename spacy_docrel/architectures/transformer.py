@@ -20,7 +20,7 @@ def build_transformer(name: str, max_pieces: int = 512) -> Model:
     try:
         from spacy_transformers.architectures import transformer_tok2vec_v3
     except ImportError as error:
-        raise missing_extra("A transformer", "transformers") from error
+        raise missing_extra("A transformer", "transformers", error) from error
 
     def windows(docs: list[Doc]) -> list[list[Span]]:
         tokenizer = next(node.tokenizer for node in model.walk() if hasattr(node, "tokenizer"))

@@ -1,21 +1,25 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from spacy.language import Language
 
 from ..corpus import rejects_file
 from ..editing import Relabeller, choose_dev, seems_negative, text_key
 from ..errors import DocRelError
 from ..files import DEFAULT_ENCODING, replacing
 from ..formats.outputs import Output
-from ..formats.record import Document, as_docs
+from ..formats.record import Document, as_docs, prime_tokenizer
 from ..formats.report import Report
 from ..formats.source import ReadOptions
 from . import options
 from .common import blank, exit_if_refused, print_report, protect_inputs, read_all, say
+
+_PRIMING_DOCUMENTS = 500
 
 Dev = Annotated[Path | None, typer.Option(help="Write a share of the documents here instead.")]
 DevShare = Annotated[float, typer.Option(min=0, max=1, help="The share for --dev.")]
@@ -70,7 +74,7 @@ def convert(
         for number, target in enumerate(targets):
             report, relabel = Report(skip_bad), Relabeller(_names(rename or ()), no_relation or ())
             own = documents(number, report, relabel)
-            own = as_docs(own, nlp) if nlp and target.takes_docs else own
+            own = _tokenized(own, nlp) if nlp and target.takes_docs else own
             target.write_draft(own, drafts.enter_context(replacing(target.path)), written)
         if report.refused:
             lines = "".join(json.dumps(refusal) + "\n" for refusal in report.refused)
@@ -81,6 +85,12 @@ def convert(
     for target, size in zip(targets, sizes, strict=True):
         say(f"Wrote {size:,} documents to {target.path}.")
     exit_if_refused(report, rejects_file(output))
+
+
+def _tokenized(documents: Iterator[Document], nlp: Language) -> Iterator[Document]:
+    first = list(islice(documents, _PRIMING_DOCUMENTS))
+    prime_tokenizer(nlp, first)
+    return as_docs(chain(first, documents), nlp)
 
 
 def _names(renames: Iterable[str]) -> dict[str, str]:

@@ -14,7 +14,7 @@ from ..formats.record import as_docs, as_records
 from ..formats.report import Report
 from ..formats.source import ReadOptions
 from ..mesh import HypernymFilter
-from ..pipelines import load_pipeline, relation_component
+from ..pipelines import load_pipeline, relation_components
 from . import options
 from .common import print_report, progress, protect_inputs, read_all
 
@@ -92,8 +92,8 @@ def evaluate(
         with replacing(errors) as draft:
             analysis.write_errors(as_records(references), verdicts, draft)
     if plot:
-        component = relation_component(nlp)
-        component.threshold = min(component.threshold, _LOWEST_PLOTTED)
+        for component in relation_components(nlp):
+            component.threshold = min(component.threshold, _LOWEST_PLOTTED)
         every = [verdict for own in run().verdicts for verdict in own]
         with replacing(plot) as draft:
             analysis.plot(figure, every, (scores["rel_r"], scores["rel_p"]), draft)

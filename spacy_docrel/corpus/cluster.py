@@ -66,13 +66,13 @@ def run_on_ray(
 
 
 def _connect(address: str) -> Any:
+    if address in ("", "local"):
+        raise DocRelError("--ray takes the address of a running cluster. For one machine, omit it.")
     try:
         import ray
         import ray.data
     except ImportError as error:
-        raise missing_extra("--ray", "ray") from error
-    if address in ("", "local"):
-        raise DocRelError("--ray takes the address of a running cluster. For one machine, omit it.")
+        raise missing_extra("--ray", "ray", error) from error
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError) as error:

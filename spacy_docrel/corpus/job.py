@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 
 from ..errors import DocRelWarning
 from ..formats.inputs import InputFile, read_files
-from ..formats.record import Document, Record, as_doc, count, from_doc
+from ..formats.record import Document, Record, as_doc, count, from_doc, prime_tokenizer
 from ..formats.report import Report
 from ..formats.source import ReadOptions
 from ..pipelines import (
@@ -23,6 +23,7 @@ from ..pipelines import (
     pipeline_folder,
     relate_records,
 )
+from ..storage import store_links
 from .chunks import Chunk, in_chunks
 from .packing import pack, unpack
 
@@ -68,6 +69,8 @@ class Job:
             return chunk
         nlp, n_strings = _load(self)
         documents, report, _ = unpack(chunk.content, nlp.vocab)
+        if len(nlp.vocab.strings) == n_strings:
+            prime_tokenizer(nlp, documents)
         has_entities = bool(entity_finders(nlp))
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", DocRelWarning)
@@ -116,7 +119,10 @@ def _load(job: Job) -> tuple[Language, int]:
 
 
 def _without_links(document: Document) -> Document:
-    return replace(document, links=None) if isinstance(document, Record) else document
+    if isinstance(document, Record):
+        return replace(document, links=None)
+    store_links(document, [])
+    return document
 
 
 def _hash(content: bytes) -> str:

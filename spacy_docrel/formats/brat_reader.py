@@ -11,6 +11,7 @@ from ..annotation import Link, Mention, Offsets, group_of_one
 from ..errors import DocRelError
 from .offsets import check_offsets, same_text
 from .record import Record
+from .regions import Region, mentions_of
 from .report import Report
 from .source import Source
 
@@ -97,7 +98,9 @@ def _record(source: Source) -> Record:
         "lines": [(line.id, line.body) for line in lines if line.id[0] != "T"],
     }
     linked = [
-        m._replace(kb_id=kb_id) for m in mentions.values() for kb_id in kb_ids.get(m.id) or [""]
+        mention
+        for start, end, label, _, name in mentions.values()
+        for mention in mentions_of(Region(start, end, label), kb_ids.get(name, []), name)
     ]
     return Record(source.stem, text, linked, links, {"brat": details})
 

@@ -1,15 +1,17 @@
 """spaCy's own `.spacy` files, which hold Docs as they are."""
 
+import struct
 import zlib
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 
 import numpy as np
 import srsly
-from spacy.tokens import Doc, DocBin
-from spacy.util import minibatch
+from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 from ..errors import DocRelError
@@ -21,6 +23,7 @@ from .source import Source
 _BYTES = ("tokens", "spaces", "lengths")
 _LISTS = ("cats", "flags", "span_groups", "user_data")
 _MAP, _BYTES_32, _LIST_32 = b"\xde", b"\xc6", b"\xdd"
+_SPAN = struct.Struct(">QQQllll")
 _MAX_BYTES = 2**31 - 1
 
 
@@ -36,34 +39,54 @@ def read(source: Source) -> Iterator[Doc]:
 
 
 def write(docs: Iterable[Doc], path: Path, report: Report) -> None:
-    """Write what `DocBin.to_disk` would, but gather it on disk. In memory it takes 100 KB a Doc."""
+    """Write what `DocBin.to_disk` would, but five times as fast, and gathered on disk: in memory
+    an abstract takes 100 KB."""
+    empty, pack = DocBin(), srsly.msgpack.Packer(use_bin_type=True).pack
     with ExitStack() as stack:
         spools = {k: stack.enter_context(TemporaryFile(dir=path.parent)) for k in _BYTES + _LISTS}
-        strings: set[str] = set()
-        n_docs, part = 0, DocBin()
-        for batch in minibatch(docs, 64):
-            part = DocBin(docs=batch, store_user_data=True)
-            n_docs += len(part)
-            strings |= part.strings
-            for key in ("tokens", "spaces"):
-                spools[key].writelines(array.tobytes() for array in getattr(part, key))
-            spools["lengths"].write(np.array([*map(len, part.tokens)], np.int32).tobytes())
-            for key in _LISTS:
-                spools[key].writelines(map(srsly.msgpack_dumps, getattr(part, key)))
+        hashes: set[int] = set()
+        strings, n_docs = {""}, 0
+        for n_docs, doc in enumerate(docs, start=1):
+            tokens = doc.to_array(empty.attrs)
+            for key, content in _entries(doc, tokens, pack).items():
+                spools[key].write(content)
             if spools["tokens"].tell() > _MAX_BYTES:
                 raise DocRelError(
                     f"spaCy cannot load a file of over {n_docs:,} such documents. Convert the "
                     "input in parts, into one folder, or write another format."
                 )
-        file, packer = stack.enter_context(create_binary(path)), zlib.compressobj(level=1)
-        shared = {"version": part.version, "attrs": part.attrs, "strings": sorted(strings)}
-        file.write(packer.compress(_MAP + (len(shared) + len(spools)).to_bytes(2, "big")))
-        for entry in shared.items():
-            file.write(packer.compress(b"".join(map(srsly.msgpack_dumps, entry))))
+            names = (name for own in doc.spans.values() for s in own for name in _names(s))
+            new = {*tokens[tokens > 0].tolist(), *names} - hashes
+            known = {key: doc.vocab.strings[key] for key in new if key in doc.vocab.strings}
+            hashes.update(known)
+            strings.update(known.values())
+        shared = {"version": empty.version, "attrs": empty.attrs, "strings": sorted(strings)}
+        file, deflate = stack.enter_context(create_binary(path)), zlib.compressobj(level=1)
+        file.write(deflate.compress(_MAP + (len(shared) + len(spools)).to_bytes(2, "big")))
+        file.writelines(deflate.compress(pack(key) + pack(shared[key])) for key in shared)
         for key, spool in spools.items():
             kind, size = (_BYTES_32, spool.tell()) if key in _BYTES else (_LIST_32, n_docs)
-            file.write(packer.compress(srsly.msgpack_dumps(key) + kind + size.to_bytes(4, "big")))
+            file.write(deflate.compress(pack(key) + kind + size.to_bytes(4, "big")))
             spool.seek(0)
-            while block := spool.read(2**20):
-                file.write(packer.compress(block))
-        file.write(packer.flush())
+            file.writelines(map(deflate.compress, iter(partial(spool.read, 2**20), b"")))
+        file.write(deflate.flush())
+
+
+def _entries(doc: Doc, tokens: np.ndarray, pack: Callable[[object], bytes]) -> dict[str, bytes]:
+    groups = defaultdict(list)
+    for key, own in doc.spans.items():
+        spans = [_SPAN.pack(*_names(s), s.start, s.end, s.start_char, s.end_char) for s in own]
+        groups[pack({"name": own.name, "attrs": own.attrs, "spans": spans})].append(key)
+    return {
+        "tokens": tokens.tobytes(),
+        "spaces": doc.to_array("SPACY").astype(bool).tobytes(),
+        "lengths": np.int32(len(doc)).tobytes(),
+        "cats": pack(doc.cats),
+        "flags": pack({"has_unknown_spaces": doc.has_unknown_spaces}),
+        "span_groups": pack(pack(dict(groups) or [])),
+        "user_data": pack(pack(doc.user_data)),
+    }
+
+
+def _names(span: Span) -> tuple[int, int, int]:
+    return span.id, span.kb_id, span.label

@@ -84,7 +84,7 @@ def _load(source: Source, saved: str) -> Any:
     try:
         import cassis
     except ImportError as error:
-        raise missing_extra("Reading INCEpTION's exports", "inception") from error
+        raise missing_extra("Reading INCEpTION's exports", "inception", error) from error
     try:
         if not saved.lstrip().startswith("<"):
             return cassis.load_cas_from_json(saved)

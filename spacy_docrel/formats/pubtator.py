@@ -51,7 +51,7 @@ def write(records: Iterable[Record], path: Path, report: Report) -> None:
                 report.note("Documents whose line ends became spaces", record.id)
             for kind, passage in (("t", title), ("a", abstract)):
                 file.write(f"{name}|{kind}|" + re.sub("[\r\n]", " ", passage) + "\n")
-            for row in _rows(record):
+            for row in _rows(record, report):
                 file.write("\t".join(str(cell).translate(_BREAKS) for cell in (name, *row)) + "\n")
             file.write("\n")
 
@@ -147,7 +147,7 @@ def _key(*parts: object) -> str:
     return "\t".join(map(str, parts))
 
 
-def _rows(record: Record) -> Iterator[tuple]:
+def _rows(record: Record, report: Report) -> Iterator[tuple]:
     as_read = record.details.get("pubtator", {})
     concepts = {(m.start, m.end, m.label): m.kb_id for m in record.mentions}
 
@@ -162,5 +162,9 @@ def _rows(record: Record) -> Iterator[tuple]:
         rest = as_read.get(_key(start, end, label, *sorted(ids)), [join_ids(ids) or "-1"])
         yield start, end, record.text[start:end], label, *rest
     for link in record.links or ():
-        row = link.label, concept(link.head), concept(link.tail)
+        # A row that starts with a number is a mention.
+        if (label := link.label).strip().isdecimal():
+            report.note("Labels written with _ before their number", record.id)
+            label = f"_{label.strip()}"
+        row = label, concept(link.head), concept(link.tail)
         yield *row, *(as_read.get(_key(*row), ()) if link.score is None else [f"{link.score:.4f}"])

@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from ..annotation import Group, Link, Mention, Offsets, bare_id, group_of_one
+from ..mentions import is_linked
 from ..sentences import Sentences
 from .concepts import Concepts
 from .offsets import check_offsets
@@ -92,8 +93,6 @@ class Restorer:
         self.text, self.concepts = record.text, Concepts(record.mentions)
 
     def link(self, head: Region, label: str, tail: Region, extras: Mapping[str, Any]) -> Link:
-        if not label:
-            raise ValueError("a relation has no label")
         link = Link(
             self._group(head, extras.get("head_id")),
             label,
@@ -133,5 +132,6 @@ def add_region(
     return region
 
 
-def mentions_of(region: Region, kb_ids: list[str]) -> list[Mention]:
-    return [Mention(*region, kb_id) for kb_id in kb_ids or [""]]
+def mentions_of(region: Region, kb_ids: list[str], name: str = "") -> list[Mention]:
+    linked = [kb_id for kb_id in map(str.strip, kb_ids) if is_linked(kb_id)]
+    return [Mention(*region, kb_id, name) for kb_id in linked or [""]]

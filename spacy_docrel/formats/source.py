@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from spacy.vocab import Vocab
 
 from ..errors import DocRelError
-from ..files import DEFAULT_ENCODING, format_suffix, open_text
+from ..files import DEFAULT_ENCODING, NOT_XML, format_suffix, open_text
 from .record import Record
 from .report import Report
 
@@ -74,7 +74,8 @@ class Source:
         `needs` says what a document of this format has."""
         for place, item in items:
             try:
-                record = build(item, place)
+                if record := build(item, place):
+                    _check(record)
             except DocRelError as error:
                 self.report.refuse(str(error), _plain(item))
             except _MISSHAPEN as error:
@@ -82,6 +83,15 @@ class Source:
                 self.report.refuse(problem, _plain(item))
             else:
                 yield from [record] if record else []
+
+
+def _check(record: Record) -> None:
+    names = {mention.label for mention in record.mentions}
+    names.update(name for k in record.links or () for name in (k.label, k.head.id, k.tail.id))
+    if not all(NOT_XML.sub("", name).strip() for name in names):
+        raise ValueError("a label or an ID is blank")
+    if not all(mention.start < mention.end for mention in record.mentions):
+        raise ValueError("a mention has no text")
 
 
 def _within_limit(text: str, place: object) -> str:

@@ -1,7 +1,7 @@
 """Merging the relations of a corpus into one graph."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -52,23 +52,24 @@ def merge(rows: Iterable[Row], symmetric: Collection[str] = ()) -> "networkx.Mul
     """The graph is the same whatever the order of the rows."""
     import networkx  # slow to import
 
-    spellings: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-    documents: dict[str, set[str]] = defaultdict(set)
+    # For each node, the documents in which it has each name and type.
+    spellings: dict[str, dict[tuple[str, str], set[str]]] = defaultdict(lambda: defaultdict(set))
     support: dict[tuple[str, str, str], dict[tuple[str, str], float | None]] = defaultdict(dict)
     for row in rows:
         ends = [_node_id(row, side) for side in ("head", "tail")]
         for node, side in zip(ends, ("head", "tail"), strict=True):
-            spellings[node][" ".join(row[f"{side}_text"].split()), row[f"{side}_label"]] += 1
-            documents[node].add(row["doc_id"])
+            spellings[node][" ".join(row[f"{side}_text"].split()), row[f"{side}_label"]].add(
+                row["doc_id"]
+            )
         head, tail = sorted(ends) if row["label"] in symmetric else ends
         scores = support[head, tail, row["label"]]
         place = row["doc_id"], " ".join(row["evidence"].split())
         scores[place] = _best([scores.get(place), row["score"]])
 
     graph: networkx.MultiDiGraph = networkx.MultiDiGraph()
-    for node, counts in sorted(spellings.items()):
-        name, label = min(counts, key=lambda spelling: (-counts[spelling], spelling))
-        graph.add_node(node, name=name, type=label, documents=len(documents[node]))
+    for node, documents in sorted(spellings.items()):
+        name, label = min(documents, key=lambda spelling: (-len(documents[spelling]), spelling))
+        graph.add_node(node, name=name, type=label, documents=len(set().union(*documents.values())))
     for (head, tail, label), scores in sorted(support.items()):
         evidence = [
             {"doc_id": doc_id, "text": text, "score": scores[doc_id, text]}

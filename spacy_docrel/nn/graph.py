@@ -6,14 +6,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .layout import Layout, TooLargeError
+from .layout import Layout
 from .segments import rank_in_segment
 
 ENTITY, MENTION, SENTENCE = range(3)
 EDGE_TYPES = ("MM", "ME", "MS", "ES", "SS", "EE")
 _EDGE_TYPE_BY_KINDS = ((5, 1, 3), (1, 0, 2), (3, 2, 4))
-# The walk is cubic in the nodes of a document.
-MAX_NODES = 500
 
 
 class Edges(NamedTuple):
@@ -39,12 +37,6 @@ class Graph:
         order = self.doc.argsort(stable=True)
         self.slot = torch.empty_like(order).index_copy_(0, order, rank_in_segment(self.doc[order]))
         n_slots = int(self.slot.max()) + 1
-        if n_slots > MAX_NODES:
-            raise TooLargeError(
-                f"One sentence has {n_slots - 1:,} mentions and entities, and the document graph "
-                f"takes fewer than {MAX_NODES}. If it is a table or a list, give each row a full "
-                "stop. Or train the FastContextAware model."
-            )
         self.nodes = torch.full((layout.n_docs, n_slots), -1, device=device)
         self.nodes[self.doc, self.slot] = torch.arange(len(self.doc), device=device)
 

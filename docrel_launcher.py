@@ -1,0 +1,18 @@
+"""Starts `docrel`. It stands outside the package, whose import takes seconds, so that Ctrl-C
+gives no traceback in those seconds either."""
+
+import signal
+import sys
+
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    # Being told to stop cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        from spacy_docrel import cli
+
+        cli.main()
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
