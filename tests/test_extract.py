@@ -5,12 +5,11 @@ import gzip
 import json
 import os
 import resource
+import secrets
 import signal
-import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +20,7 @@ from spacy_docrel.corpus import chunks, job, parts_folder
 from spacy_docrel.formats import Report
 from spacy_docrel.formats.record import Record
 
-from .helpers import DEMO
+from .helpers import DEMO, ROOT
 
 TRAIN = DEMO / "train.pubtator"
 BIN = Path(sys.executable).parent
@@ -30,7 +29,7 @@ BIN = Path(sys.executable).parent
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     """Six chunks of documents, with an ID for each."""
-    articles = TRAIN.read_text().strip().split("\n\n")
+    articles = TRAIN.read_text().strip().split("\n\n")[1:]
     articles = [(article.split("|")[0], article) for article in articles] * 360
     text = "\n\n".join(own.replace(name, f"n{n}") for n, (name, own) in enumerate(articles))
     path = tmp_path_factory.mktemp("corpus") / "corpus.pubtator.gz"
@@ -151,54 +150,38 @@ def test_a_full_disk_is_a_message_and_leaves_the_old_output(corpus, tmp_path):
 
 @pytest.fixture
 def cluster(tmp_path_factory):
-    """Two nodes on loopback. Yield the address, the environment and the second node."""
+    """Two nodes on loopback. Yield the address, the environment and their process."""
     pytest.importorskip("ray.data")
     home = tmp_path_factory.mktemp("ray")
     # Without this file, Ray asks the clouds' metadata servers where it is.
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     environment = os.environ | {
         "HOME": str(home),
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": secrets.token_hex(),
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # keeps every port on loopback
         "RAY_health_check_initial_delay_ms": "0",
         "RAY_health_check_period_ms": "1000",
     }
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    nodes = []
     with TemporaryDirectory() as sockets:  # their paths have to be short
         environment["RAY_TMPDIR"] = sockets
-        head = ["--head", f"--port={port}", "--include-dashboard=false"]
-        try:
-            for role in (head, [f"--address=127.0.0.1:{port}"]):
-                command = [BIN / "ray", "start", *role, "--block", "--num-cpus=1"]
-                command += [
-                    "--object-store-memory=200000000",
-                    "--min-worker-port=0",
-                    "--max-worker-port=0",
-                ]
-                log = home / f"{len(nodes)}.log"
-                with log.open("w") as file:
-                    settings = {"env": environment | {"PYTHONUNBUFFERED": "1"}, "stdout": file}
-                    nodes.append(subprocess.Popen(command, start_new_session=True, **settings))
-                wait_for(lambda log=log: "runtime started" in log.read_text())
-            yield f"127.0.0.1:{port}", environment, nodes[1]
-        finally:
-            for node in nodes:
-                with suppress(ProcessLookupError):
-                    os.killpg(node.pid, signal.SIGKILL)
-                node.wait()
+        command = [sys.executable, ROOT / "tests" / "ray_nodes.py"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(command, env=environment, text=True, **pipes) as nodes:
+            yield nodes.stdout.readline().strip(), environment, nodes
 
 
 def test_a_cluster_gives_the_same_results_though_it_loses_a_node(
     cluster, corpus, expected, model_dir, tmp_path
 ):
-    (address, environment, node), output = cluster, tmp_path / "out.tsv"
+    (address, environment, nodes), output = cluster, tmp_path / "out.tsv"
     run = start(model_dir, corpus, output, "--ray", address, env=environment)
     try:
         wait_for(lambda: saved_parts(output) or run.poll() is not None)
         assert 0 < len(saved_parts(output)) < 5
-        os.killpg(node.pid, signal.SIGKILL)
+        print(file=nodes.stdin, flush=True)
+        assert nodes.stdout.readline() == "killed\n"
         assert run.wait(timeout=180) == 0
     finally:
         run.kill()

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -40,10 +41,13 @@ def read(source: Source) -> Iterator[Record]:
             )
         if columns[2] == "1":
             article.relations.append((place, [_LABEL, *columns[:2]]))
-    for article in articles.values():
-        record = article_record(article, source.report)
-        record.links = record.links if is_annotated else None
-        yield record
+
+    def build(name: str, place: str) -> Record:
+        record = article_record(articles[name], source.report)
+        return record if is_annotated else replace(record, links=None)
+
+    names = ((f"{path.parent}, article {name}", name) for name in articles)
+    return source.records(names, build, "a type for each mention, and IDs for each label")
 
 
 def _articles(path: Path, encoding: str) -> dict[str, Article]:
