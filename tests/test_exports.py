@@ -76,7 +76,7 @@ def test_label_studio(load):
         *(("Ada", "in", "Rome"), ("Ada", "likes", "Rome"), ("Ada", "met", "Bo")),
         *(("Bo", "met", "Ada"), ("Bo", "related", "Rome")),
     ]
-    assert not has_relations(untouched)
+    assert (untouched.text, has_relations(untouched)) == ("Nobody looked.", False)
 
 
 def test_label_studio_gets_one_link_with_all_labels_of_a_pair(blank, tmp_path):

@@ -2,6 +2,7 @@ from functools import partial
 from typing import Annotated
 
 import typer
+from tqdm import tqdm
 
 from ..corpus import Runner, extract_corpus, parts_folder, rejects_file
 from ..corpus.cluster import run_on_ray
@@ -52,10 +53,16 @@ def extract(
         say(f"Resuming from {parts}.")
     try:
         with progress(None, "documents") as bar:
-            report = extract_corpus(job, inputs, target, run, bar.update)
+            report = extract_corpus(job, inputs, target, run, partial(_advance, bar))
     finally:
         if parts.is_dir():
             say(f"What is done is kept in {parts}. Run the same command to resume.")
     print_report(report)
     say(f"Wrote {report.totals['found']:,} predicted relations to {output}.")
     exit_if_refused(report, rejects_file(output))
+
+
+def _advance(bar: tqdm, stage: str, n_documents: int) -> None:
+    if stage != bar.desc:
+        bar.desc, bar.total, bar.n, bar.last_print_n = stage, bar.n or None, 0, 0
+    bar.update(n_documents)

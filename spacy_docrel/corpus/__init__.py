@@ -3,6 +3,7 @@
 import json
 import shutil
 import warnings
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -14,10 +15,16 @@ from ..formats.record import Document
 from ..formats.report import Report
 from .chunks import Chunk, shards_of
 from .job import Job
-from .packing import unpack
+from .packing import Unpacked, unpack
 
 # Yields each chunk of the shards, in any order: predicted on, unless its name is among those given.
 Runner = Callable[[Job, Sequence[list[InputFile]], frozenset[str]], Iterator[Chunk]]
+# Is told the stage, and how many more documents have passed it.
+Progress = Callable[[str, int], None]
+
+
+class _NothingToWrite(DocRelError):
+    """Nor is there anything to resume."""
 
 
 def parts_folder(output: Path) -> Path:
@@ -33,7 +40,7 @@ def extract_corpus(
     inputs: Sequence[Path],
     output: Output,
     run: Runner,
-    on_progress: Callable[[int], object],
+    on_progress: Progress,
 ) -> Report:
     """Each finished chunk is saved under a hash of the model and the chunk's content. So a later
     run finds what is done, and can take nothing that is out of date."""
@@ -45,17 +52,16 @@ def extract_corpus(
             with replacing(folder / chunk.name) as draft:
                 draft.write_bytes(chunk.content)
         names[chunk.position] = chunk.name
-        on_progress(chunk.n_documents)
-    try:
-        report = _join([folder / names[position] for position in sorted(names)], inputs, output)
-    except DocRelError:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
+        on_progress("Predicting", chunk.n_documents)
+    parts = [folder / names[position] for position in sorted(names)]
+    report = _join(parts, inputs, output, on_progress)
     shutil.rmtree(folder, ignore_errors=True)
     return report
 
 
-def _join(parts: Sequence[Path], inputs: Sequence[Path], output: Output) -> Report:
+def _join(
+    parts: Sequence[Path], inputs: Sequence[Path], output: Output, on_progress: Progress
+) -> Report:
     """The report keeps only the first of the refused documents."""
     report, scratch = Report(), parts_folder(output.path)
     scratch.mkdir(parents=True, exist_ok=True)
@@ -64,16 +70,22 @@ def _join(parts: Sequence[Path], inputs: Sequence[Path], output: Output) -> Repo
     def documents() -> Iterator[Document]:
         with create_text(rejects) as file:
             for part in parts:
-                own, own_report, messages = unpack(part.read_bytes())
+                own, own_report, messages = _load_part(part)
                 report.add(own_report)
                 report.refused = report.refused or own_report.refused
                 file.writelines(json.dumps(refusal) + "\n" for refusal in own_report.refused)
                 for message in messages:
                     warnings.warn(message, DocRelWarning, stacklevel=1)
                 yield from own
-        _check_worth_writing(report, inputs)
+                on_progress("Writing", len(own))
+        if problem := _why_not_to_write(report, inputs):
+            raise _NothingToWrite(problem)
 
-    output.write(documents(), report, scratch)
+    try:
+        output.write(documents(), report, scratch)
+    except _NothingToWrite:
+        shutil.rmtree(scratch, ignore_errors=True)
+        raise
     if report.refused:
         shutil.move(rejects, rejects_file(output.path))
     else:
@@ -81,13 +93,22 @@ def _join(parts: Sequence[Path], inputs: Sequence[Path], output: Output) -> Repo
     return report
 
 
-def _check_worth_writing(report: Report, inputs: Sequence[Path]) -> None:
+def _load_part(part: Path) -> Unpacked:
+    try:
+        return unpack(part.read_bytes())
+    except zlib.error as error:
+        part.unlink()
+        raise DocRelError(f"{part} was damaged, and has to be done again.") from error
+
+
+def _why_not_to_write(report: Report, inputs: Sequence[Path]) -> str | None:
     if report.refused and not report.totals["predicted"]:
-        raise DocRelError(report.refused[0]["error"])
+        return report.refused[0]["error"]
     if not report.totals["files"]:
-        raise nothing_to_read(", ".join(map(str, inputs)))
+        return nothing_to_read(", ".join(map(str, inputs)))
     if report.totals["predicted"] and not report.totals["with entities"]:
-        raise DocRelError(
+        return (
             "The input has no entities, and the pipeline finds none. Give annotated input, "
             "or use a pipeline with `ner` or `entity_ruler`."
         )
+    return None

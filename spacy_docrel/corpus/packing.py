@@ -11,7 +11,6 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..annotation import Group, Link, Mention
-from ..errors import DocRelError
 from ..formats.record import Document, Record
 from ..formats.report import Report
 
@@ -35,10 +34,7 @@ def pack(documents: Sequence[Document], report: Report, warnings: Iterable[str] 
 
 
 def unpack(content: bytes, vocab: Vocab | None = None) -> Unpacked:
-    try:
-        unpacked = srsly.msgpack_loads(zlib.decompress(content), use_list=False)
-    except zlib.error as error:
-        raise DocRelError("The saved parts of an earlier run were damaged. Run again.") from error
+    unpacked = srsly.msgpack_loads(zlib.decompress(content), use_list=False)
     rows, doc_bin, account, warnings = cast(tuple, unpacked)
     docs = DocBin().from_bytes(doc_bin).get_docs(vocab or Vocab()) if doc_bin else iter(())
     totals, notes, first_places, refused = json.loads(account)

@@ -15,7 +15,7 @@ from .record import Record
 from .regions import Region, Restorer, mentions_of
 from .report import Report
 from .source import Source
-from .streams import json_objects, string, xml_elements
+from .streams import integer, json_objects, string, xml_elements
 
 Json = dict[str, Any]
 
@@ -94,7 +94,9 @@ def _lay_out(passages: list[Json]) -> tuple[str, list[_Piece], list[tuple[int, J
         own = [passage] if passage.get("text") else passage.get("sentences") or []
         for number, piece in enumerate(piece for piece in own if piece.get("text")):
             gap = "" if not parts else " " if number else "\n"
-            pieces.append(_Piece(int(piece["offset"]), length + len(gap), string(piece["text"])))
+            pieces.append(
+                _Piece(integer(piece["offset"]), length + len(gap), string(piece["text"]))
+            )
             parts += [gap, piece["text"]]
             length += len(gap) + len(piece["text"])
             if not number:
@@ -116,7 +118,9 @@ def _identifier(infons: Json) -> str:
 def _offsets(
     annotation: Json, text: str, pieces: list[_Piece], place: str, report: Report
 ) -> Offsets:
-    locations = sorted((int(at["offset"]), int(at["length"])) for at in annotation["locations"])
+    locations = sorted(
+        (integer(at["offset"]), integer(at["length"])) for at in annotation["locations"]
+    )
     claimed = string(annotation["text"])
     piece = pieces[max(bisect_right(pieces, locations[0][0], key=lambda p: p.offset) - 1, 0)]
     parts = [(at - piece.offset, at - piece.offset + length) for at, length in locations]

@@ -11,7 +11,7 @@ from ..sentences import trim
 from .record import Record
 from .report import Report
 from .source import Source
-from .streams import json_objects, string
+from .streams import integer, json_objects, string
 
 _NEEDS = "`sents`, and a `vertexSet` whose positions are in range. It may have `labels`"
 
@@ -41,16 +41,16 @@ def _record(report: Report, document: dict[str, Any], place: str) -> Record:
         if len(types) > 1:
             report.note("Entities given the most common of their mentions' types", place)
         label = min(types, key=lambda name: (-types[name], name))
-        places = sorted({offsets(mention["sent_id"], *mention["pos"]) for mention in vertex})
+        places = sorted({offsets(*map(integer, (own["sent_id"], *own["pos"]))) for own in vertex})
         groups[entity] = Group(f"E{entity}", label, tuple(places), linked=True)
         record.mentions += [Mention(*where, label, f"E{entity}") for where in places]
     if "labels" in document:
         record.links = [
             Link(
-                groups[row["h"]],
+                groups[integer(row["h"])],
                 string(row["r"]),
-                groups[row["t"]],
-                evidence=tuple(map(offsets, sorted(set(row.get("evidence", ()))))),
+                groups[integer(row["t"])],
+                evidence=tuple(map(offsets, sorted(set(map(integer, row.get("evidence", ())))))),
             )
             for row in document["labels"]
         ]

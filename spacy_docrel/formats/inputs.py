@@ -31,13 +31,11 @@ def read_documents(
         files_before = report.totals["files"]
         yield from read_files(list_files(path), options, report, vocab)
         if report.totals["files"] == files_before:
-            raise nothing_to_read(path)
+            raise DocRelError(nothing_to_read(path))
 
 
-def nothing_to_read(path: object) -> DocRelError:
-    return DocRelError(
-        f"{path}: no file in this folder is in a known format: {', '.join(READERS)}."
-    )
+def nothing_to_read(path: object) -> str:
+    return f"{path}: no file in this folder is in a known format: {', '.join(READERS)}."
 
 
 def list_files(path: Path) -> list[InputFile]:
@@ -68,15 +66,21 @@ def read_files(
 
 def _read_file(source: Source, is_named: bool, nesting: int = 0) -> Iterator[Document]:
     """A file that breaks off still gives the documents before the damage."""
+    report, n_read = source.report, 0
     try:
         if is_archive(source.path):
             yield from _read_archive(source, nesting)
         elif name := _named_format(source) if is_named else _found_format(source):
-            source.report.totals["files"] += 1
-            yield from READERS[name](source)
+            report.totals["files"] += 1
+            for document in READERS[name](source):
+                n_read += 1
+                yield document
     except DocRelError as error:
-        source.report.totals["files"] += 1
-        source.report.refuse(str(error))
+        report.totals["files"] += 1
+        rest = f" Only its first {n_read:,} documents were read." * (
+            report.sets_aside and n_read > 0
+        )
+        report.refuse(f"{error}{rest}")
 
 
 def _read_archive(source: Source, nesting: int) -> Iterator[Document]:

@@ -1,7 +1,7 @@
 """Label Studio: a JSON list of tasks, whose results are labelled regions and links between them."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from .record import Record
 from .regions import Region, Regions, Restorer, add_region, extras_of, mentioned_links
 from .report import Report
 from .source import Source
-from .streams import json_objects, string
+from .streams import integer, json_objects, string
 
 Json = dict[str, Any]
 
@@ -26,7 +26,7 @@ _EXTRAS = "docrel"
 
 def read(source: Source) -> Iterator[Record]:
     tasks = json_objects(source, ["data", "annotations", "annotation_id"])
-    return source.records(tasks, partial(_record, source.report), _NEEDS)
+    return source.records(tasks, partial(_record, source.report, Counter()), _NEEDS)
 
 
 def write(records: Iterable[Record], path: Path, report: Report) -> None:
@@ -37,7 +37,7 @@ def write(records: Iterable[Record], path: Path, report: Report) -> None:
         file.write("\n]\n")
 
 
-def _record(report: Report, task: Json, place: str) -> Record:
+def _record(report: Report, text_keys: Counter[str], task: Json, place: str) -> Record:
     if "data" not in task:
         raise DocRelError(
             f"{place}: this looks like Label Studio's JSON-MIN export, which has no relations. "
@@ -48,7 +48,7 @@ def _record(report: Report, task: Json, place: str) -> Record:
     spans = [result for result in results if result["type"] == "labels"]
     for kind in {result["type"] for result in results} - {"labels", "relation"}:
         report.note(f"Tasks whose results of the type {string(kind)!r} were skipped", place)
-    text, offsets = _locate(task["data"], [span["value"] for span in spans], place)
+    text, offsets = _locate(task["data"], [span["value"] for span in spans], text_keys, place)
     name = task["data"].get("doc_id", task.get("id", place.rpartition(" ")[2]))
     record = Record(string(str(name)), text)
     regions: dict[str | None, Region] = {}
@@ -84,23 +84,25 @@ def _chosen_annotation(task: Json, place: str, report: Report) -> Json | None:
     )
 
 
-def _locate(data: Json, values: list[Json], place: str) -> tuple[str, list[Offsets]]:
-    """The text's key is the user's choice, and offsets may count UTF-16. The regions show both."""
+def _locate(
+    data: Json, values: list[Json], text_keys: Counter[str], place: str
+) -> tuple[str, list[Offsets]]:
+    """The text's key is the user's choice, and offsets may count UTF-16. The regions show both.
+    `text_keys` counts what they showed in earlier tasks, for one that has none."""
     texts = {key: string(text) for key, text in data.items() if isinstance(text, str)}
     if not texts:
         raise DocRelError(f"{place}: this task's `data` has no text. Import texts, not files.")
-    offsets = [(value["start"], value["end"]) for value in values]
-    readings = [
-        (texts[key], own)
-        for key in sorted(texts, key=lambda key: (key != "text", -len(texts[key])))
-        for own in (offsets, from_utf16(texts[key], offsets))
-    ]
+    offsets = [(integer(value["start"]), integer(value["end"])) for value in values]
+    keys = sorted(texts, key=lambda key: (-text_keys[key], key != "text", -len(texts[key])))
+    readings = [(key, own) for key in keys for own in (offsets, from_utf16(texts[key], offsets))]
 
     def fit(reading: tuple[str, list[Offsets]]) -> int:
-        covered = (reading[0][start:end] for start, end in reading[1])
+        covered = (texts[reading[0]][start:end] for start, end in reading[1])
         return sum(own == _claimed(value, own) for own, value in zip(covered, values, strict=True))
 
-    return max(readings, key=fit)
+    key, offsets = max(readings, key=fit)
+    text_keys[key] += bool(values)
+    return texts[key], offsets
 
 
 def _claimed(value: Json, covered: str) -> str:

@@ -16,12 +16,13 @@ from .record import Record
 from .regions import Region, Regions, Restorer, add_region, extras_of, mentioned_links
 from .report import Report
 from .source import Source
-from .streams import json_objects, parse_json, string
+from .streams import integer, json_objects, parse_json, string
 
 Task = dict[str, Any]
 
 _NEEDS = "`text`. Spans need `start`, `end` and `label`, and relations a `label` and two ends"
 _ID_KEYS = ("id", "doc_id", "pmid", "PMID")
+_NOT_ACCEPTED = ("reject", "ignore")
 _BARE_TOKEN = "TOKEN"
 
 
@@ -56,7 +57,7 @@ def write(records: Iterable[Record], path: Path, report: Report) -> None:
 
 
 def _record(source: Source, task: Task, place: str) -> Record | None:
-    if task.get("answer", "accept") != "accept":
+    if task.get("answer") in _NOT_ACCEPTED:
         source.report.note("Answers skipped as rejected or ignored", place)
         return None
     meta = task["meta"] if isinstance(task.get("meta"), dict) else {}
@@ -68,7 +69,7 @@ def _record(source: Source, task: Task, place: str) -> Record | None:
 
     def region_of(span: Task) -> Region:
         """The end of a relation may be a token that is in no span, or a span without its label."""
-        start, end, label = span["start"], span["end"], span.get("label")
+        start, end, label = integer(span["start"]), integer(span["end"]), span.get("label")
         known = regions[start, end]
         if label not in known:
             kb_ids = span.get("kb_ids") or ([span["kb_id"]] if span.get("kb_id") else [])
@@ -81,7 +82,7 @@ def _record(source: Source, task: Task, place: str) -> Record | None:
         return known[label]
 
     for span in task.get("spans") or ():
-        if span.get("answer", "accept") == "accept":
+        if span.get("answer") not in _NOT_ACCEPTED:
             region_of(span)
     if task.get("relations") is None:
         return record

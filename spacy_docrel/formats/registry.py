@@ -89,8 +89,6 @@ _BY_JSON_KEY = {
     "head_text": TABLE,
     "from_name|annotation_id|inner_id|was_cancelled": "label-studio",
     "spans|relations|answer": "prodigy",
-    "data": "label-studio",
-    "text|title|abstract": "jsonl",
 }
 
 
@@ -107,12 +105,20 @@ def input_format(source: Source) -> str | None:
         root = re.search(r"<(?:\w+:)?([\w-]+)", re.sub(r"(?s)<!--.*?-->", "", source.start()))
         return _BY_XML_ROOT.get(root[1] if root else "")
     if suffix in (".json", ".jsonl", ".ndjson"):
-        start = source.start()
-        found = (
-            name for keys, name in _BY_JSON_KEY.items() if re.search(rf'"({keys})"\s*:', start)
-        )
-        return next(found, None if suffix == ".json" and start.split() != ["[", "]"] else "jsonl")
+        return _json_format(source.start(), is_lines=suffix != ".json")
     return TABLE if suffix in (".tsv", ".csv") else _BY_SUFFIX.get(suffix)
+
+
+def _json_format(start: str, *, is_lines: bool) -> str | None:
+    for keys, name in _BY_JSON_KEY.items():
+        if re.search(rf'"({keys})"\s*:', start):
+            return name
+    if is_lines or "".join(start.split()) == "[]":
+        return "jsonl"
+    # Tasks that nobody has worked on have only their data.
+    if re.search(r'"data"\s*:\s*{', start):
+        return "label-studio"
+    return "jsonl" if re.search(r'"(text|title|abstract)"\s*:', start) else None
 
 
 def opens_documents(path: Path, name: str) -> bool:

@@ -46,6 +46,13 @@ def string(value: object) -> str:
     return value
 
 
+def integer(value: Any) -> int:
+    """A file that went through a table has 3.0 or "3" for 3."""
+    if not float(value).is_integer():
+        raise ValueError(f"expected a whole number, not {value!r:.60}")
+    return int(float(value))
+
+
 def xml_elements(source: Source, tags: Collection[str]) -> Iterator[tuple[str, Element]]:
     """Yield the outermost elements with these tags. Nothing that the file points to is loaded,
     and the parser refuses entities that blow up."""
