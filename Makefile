@@ -14,7 +14,7 @@ demo: .venv/installed
 	"$(BIN)/python" -m spacy project run all
 
 test: .venv/installed-extras
-	"$(BIN)/python" -m pytest --numprocesses 2
+	"$(BIN)/python" -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-extras
 	"$(BIN)/ruff" check .
