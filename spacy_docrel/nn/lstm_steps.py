@@ -17,29 +17,38 @@ def step_through(
 ) -> Tensor:
     """Read the rows `table[which]` forwards and backwards: `(n_rows, 2 * hidden_width)`."""
     width = directions[0].hidden_size
-    projected = table.new_empty(2, len(table), 4 * width)
-    recurrent = table.new_empty(2, 4 * width, width)
-    for number, lstm in enumerate(directions):
-        input_weights, recurrent[number], *biases = lstm.parameters()
-        torch.addmm(biases[0] + biases[1], table, input_weights.T, out=projected[number])
-    projected, recurrent = projected.flatten(0, 1), recurrent.mT
-
+    projected, recurrent = _weigh(directions, table)
     rows, n_running = _in_step_order(lengths)
     sizes = [2 * n for n in n_running]
     sources = which[rows // 2] + rows % 2 * len(table)
-    states = table.new_empty(len(rows), width)
-    state = cell = table.new_zeros(2, n_running[0], width)
+    states, half = table.new_empty(len(rows), width), table.new_tensor(0.5)
+    # tanh(x) is 2 * (sigmoid(2x) - 0.5), which torch computes three times as fast. To spare the
+    # factors, `cell` is twice the cell, and `state` is half the state.
+    state, cell = table.new_zeros(2, 2, n_running[0], width)
     for n, source, target in zip(n_running, sources.split(sizes), states.split(sizes), strict=True):
+        if n < cell.shape[1]:
+            state, cell = state[:, :n], cell[:, :n]
         gates = projected.index_select(0, source).view(2, n, -1)
-        admit, forget, news, emit = gates.baddbmm_(state[:, :n], recurrent).chunk(4, dim=2)
-        # tanh(x) is 2 sigmoid(2x) - 1, which torch computes three times as fast.
-        news.add_(news)
-        gates.sigmoid_()
-        cell = cell[:, :n].mul_(forget).addcmul_(admit, news, value=2).sub_(admit)
-        state = torch.add(cell, cell, out=target.view(2, n, -1)).sigmoid_()
-        state.mul_(emit).add_(state).sub_(emit)
+        admit, forget, news, emit = gates.baddbmm_(state, recurrent).sigmoid_().chunk(4, dim=2)
+        cell.mul_(forget).addcmul_(admit, news.sub_(half), value=4)
+        state = torch.sigmoid(cell, out=target.view(2, n, -1)).sub_(half).mul_(emit)
     places = torch.empty_like(rows).index_copy_(0, rows, torch.arange(len(rows)))
-    return states.index_select(0, places).view(len(which), -1)
+    return states.index_select(0, places).mul_(2).view(len(which), -1)
+
+
+def _weigh(directions: Sequence[nn.LSTM], table: Tensor) -> tuple[Tensor, Tensor]:
+    """Return what the table adds to the gates, `(2 * n_table_rows, 4 * width)`, and the weights
+    for half a state, `(2, width, 4 * width)`. In both, the gate that has a tanh is doubled."""
+    width = directions[0].hidden_size
+    projected = table.new_empty(2, len(table), 4 * width)
+    recurrent = table.new_empty(2, 4 * width, width)
+    for number, lstm in enumerate(directions):
+        input_weights, state_weights, *biases = lstm.parameters()
+        torch.addmm(biases[0] + biases[1], table, input_weights.T, out=projected[number])
+        torch.mul(state_weights, 2, out=recurrent[number])
+    for gates in (projected, recurrent.mT):
+        gates[..., 2 * width : 3 * width].mul_(2)
+    return projected.flatten(0, 1), recurrent.mT
 
 
 def _in_step_order(lengths: Tensor) -> tuple[Tensor, list[int]]:
