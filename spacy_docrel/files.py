@@ -50,13 +50,20 @@ def create_binary(path: Path) -> BinaryIO:
     return smart_open.open(path.absolute(), "wb")
 
 
+def check_target(path: Path, *, is_folder: bool = False) -> None:
+    if path.is_dir() and (not is_folder or any(path.iterdir())):
+        raise DocRelError(f"{path}: this folder exists. Remove it, or choose another output.")
+    if path.exists() and not (path.is_dir() if is_folder else path.is_file()):
+        kind = "folder" if is_folder else "plain file"
+        raise DocRelError(f"{path}: this output has to be a {kind}. Choose another.")
+
+
 @contextmanager
 def replacing(path: Path, scratch: Path | None = None) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` if all goes well.
     Until then it is in `scratch`, or else beside `path`."""
     path = path.resolve()
-    if path.exists() and not (path.is_file() or path.is_dir()):
-        raise DocRelError(f"{path}: this is a device or a pipe. Write to a file.")
+    check_target(path, is_folder=path.is_dir())
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=scratch or path.parent, prefix=".docrel-") as folder:
         draft = Path(folder, path.name)

@@ -48,7 +48,9 @@ def test_the_tutorial_goes_from_an_export_to_a_package_and_a_graph(tmp_path):
     }
     settings = {"cwd": tmp_path, "env": environment, "text": True}
     subprocess.run(["bash", "-ec", "".join(blocks(TUTORIAL, "sh"))], check=True, **settings)
-    printed = subprocess.check_output([sys.executable, "-c", *blocks(TUTORIAL, "python")], **settings)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", *blocks(TUTORIAL, "python")], **settings
+    )
     assert [output in printed for output in shown_outputs(TUTORIAL)] == [True]
     graph = networkx.read_graphml(tmp_path / "tutorial" / "side-effects.graphml")
     assert graph.number_of_edges() > 30

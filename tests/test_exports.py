@@ -163,6 +163,7 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         ("a.xml", "<collection>\n<document><id>1</id>", "a.xml:2: cannot read this XML"),
         ("a.xml", "<html></html>", "--from"),
         ("a.tsv", "#FORMAT=WebAnno TSV 3.3", "UIMA CAS"),
+        pytest.param("a.json", "[" * 10**5 + '{"data": {}}', "nested too deeply", id="deep"),
         ("a.zip", "not a zip", "cannot unpack"),
         ("a.xml", f'<!DOCTYPE a [<!ENTITY e0 "x">{BOMB}]><article>&e9;</article>', "amplification"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY e SYSTEM "b.txt">]><article>&e;</article>', "undefined"),
@@ -173,6 +174,20 @@ def test_bad_files_say_where_and_why(load, tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
     with pytest.raises(DocRelError, match=message):
         load(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "format"), [("pubmed.xml", "bioc"), ("prodigy.jsonl", "label-studio")]
+)
+def test_a_mislabelled_file_is_not_taken_for_an_empty_one(load, name, format):
+    with pytest.raises(DocRelError, match="in another format"):
+        load(EXPORTS / name, format=format)
+
+
+@pytest.mark.parametrize("name", ["out.xml", "out.bioc.json", "out.spacy", "out.pubtator"])
+def test_no_documents_round_trip(load, tmp_path, name):
+    write([], tmp_path / name)
+    assert load(tmp_path / name) == []
 
 
 @pytest.mark.parametrize("entry", ["../escaped.txt", "link"])

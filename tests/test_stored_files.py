@@ -7,6 +7,7 @@ import pytest
 import spacy
 
 from spacy_docrel import read, write
+from spacy_docrel.storage import store_prediction
 
 from .helpers import FIXTURES
 
@@ -58,3 +59,10 @@ def test_stored_annotations_open_whole(blank, tmp_path):
     write([protocol], tmp_path / "brat")
     assert (tmp_path / "abstract.pubtator").read_text() == (V1 / "abstract.pubtator").read_text()
     assert (tmp_path / "brat" / "protocol.ann").read_text() == (V1 / "protocol.ann").read_text()
+
+
+def test_stored_predictions_keep_the_components_that_made_them(blank):
+    (doc,) = read(FIXTURES / "v1" / "two-components.spacy", blank)
+    assert [(r.label, r.score) for r in doc._.relations] == [("causes", 0.75), ("eases", 0.25)]
+    store_prediction(doc, [], "first")
+    assert [relation.label for relation in doc._.relations] == ["eases"]

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from .. import analysis, evaluation
 from ..errors import DocRelError
-from ..files import DEFAULT_ENCODING, replacing
+from ..files import DEFAULT_ENCODING, check_target, replacing
 from ..formats.record import as_docs, as_records
 from ..formats.report import Report
 from ..formats.source import ReadOptions
@@ -71,6 +71,8 @@ def evaluate(
     protect_inputs(
         [*inputs, *map(Path, entities), *filter(None, [mesh_tree])], output, errors, plot
     )
+    for path in filter(None, (output, errors, plot)):
+        check_target(path)
     figure = plot and analysis.new_figure()
     excuse = HypernymFilter(mesh_tree) if mesh_tree else None
     nlp = load_pipeline(model, threshold=threshold, gpu_id=gpu_id)

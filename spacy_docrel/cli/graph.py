@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from ..errors import DocRelError
-from ..files import DEFAULT_ENCODING, format_suffix, replacing
-from ..formats.outputs import check_target
+from ..files import DEFAULT_ENCODING, check_target, format_suffix, replacing
 from ..formats.record import as_record
 from ..formats.registry import TABLE, input_format
 from ..formats.report import Report
@@ -50,6 +49,8 @@ def graph(
     every = (row for path in inputs for row in rows(path))
     kept = (row for row in every if row["score"] is None or row["score"] >= threshold)
     merged = merge(kept, symmetric or ())
+    for label in sorted({*(symmetric or ())} - {label for *_, label in merged.edges}):
+        say(f"Warning: no relation has the label {label!r} of --symmetric.")
     with replacing(output) as draft:
         (write_neo4j if is_neo4j else write_graphml)(merged, draft)
     if report.totals["documents"]:

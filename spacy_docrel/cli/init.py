@@ -8,11 +8,11 @@ from ..advice.config import Wishes, config_text, uses_pretrained_encoder
 from ..advice.plan import make_plan
 from ..editing import seems_negative
 from ..errors import DocRelError
-from ..files import DEFAULT_ENCODING, replacing
-from ..formats.outputs import check_target
+from ..files import DEFAULT_ENCODING, check_target, replacing
 from ..formats.record import as_records
 from ..formats.report import Report
 from ..formats.source import ReadOptions
+from ..vectors import load_vectors
 from . import options
 from .check import describe_plan
 from .common import blank, print_report, protect_inputs, read_all, say
@@ -46,6 +46,8 @@ def init(
         raise DocRelError(f"{dev}: training needs a .spacy file. Make one with `docrel convert`.")
     if lang:
         blank(lang)
+    if vectors:
+        load_vectors(vectors)
     report = Report()
     reading = ReadOptions(input_format, encoding, layer or ())
     records = list(as_records(read_all([train], reading, report)))

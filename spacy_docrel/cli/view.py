@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..files import DEFAULT_ENCODING, create_text, replacing
-from ..formats.outputs import check_target
+from ..files import DEFAULT_ENCODING, check_target, create_text, replacing
 from ..formats.report import Report
 from ..formats.source import ReadOptions
 from ..view import render

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import DocRelError
-from ..files import replacing
+from ..files import check_target, replacing
 from .record import Document, as_records
 from .registry import WRITERS, choose, output_format
 from .report import Report
@@ -36,10 +35,3 @@ class Output:
 
     def write_draft(self, documents: Iterable[Document], draft: Path, report: Report) -> None:
         WRITERS[self.format](documents if self.takes_docs else as_records(documents), draft, report)
-
-
-def check_target(path: Path, *, is_folder: bool = False) -> None:
-    if path.is_dir() and (not is_folder or any(path.iterdir())):
-        raise DocRelError(f"{path}: this folder exists. Remove it, or choose another output.")
-    if path.is_file() and is_folder:
-        raise DocRelError(f"{path}: this format needs a folder, not a file. Choose another output.")

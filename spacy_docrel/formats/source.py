@@ -1,5 +1,6 @@
 """A file being read, and the way a reader goes through its documents."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ T = TypeVar("T")
 MAX_CHARACTERS = 2**26
 _START = 2**18
 # What a document of the wrong shape raises on its way through a reader.
-_MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+_MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,10 @@ def _within_limit(text: str, place: object) -> str:
 
 
 def _plain(item: object) -> object:
-    if isinstance(item, ElementTree.Element):
-        return ElementTree.tostring(item, encoding="unicode")
-    return item
+    """Return the item as values that JSON can write, if it is not nested too deeply for that."""
+    try:
+        if isinstance(item, ElementTree.Element):
+            return ElementTree.tostring(item, encoding="unicode")
+        return json.loads(json.dumps(item))
+    except RecursionError:
+        return None

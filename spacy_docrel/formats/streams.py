@@ -13,6 +13,8 @@ import ijson
 from ..errors import DocRelError
 from .source import Source
 
+_MAX_NESTING = 2_000
+
 
 def json_objects(source: Source, keys: Collection[str]) -> Iterator[tuple[str, Any]]:
     """Yield the objects at the level of the first that has one of the keys, whatever wraps them.
@@ -26,6 +28,8 @@ def json_objects(source: Source, keys: Collection[str]) -> Iterator[tuple[str, A
                 yield f"{source.path}, document {number}", item
     except ijson.JSONError as error:
         raise DocRelError(f"{_syntax_error(source, error)}. Export the file again.") from error
+    except RecursionError as error:
+        raise DocRelError(f"{source.path}: this is nested too deeply to be an export.") from error
 
 
 def parse_json(line: str, place: str) -> Any:
@@ -80,27 +84,41 @@ def xml_elements(source: Source, tags: Collection[str]) -> Iterator[tuple[str, E
             f"{source.path}:{error.position[0]}: cannot read this XML ({error}). "
             "Download or export the file again."
         ) from error
+    # The last element is the root. An empty collection has nothing nested in it.
+    if not number and any(len(child) for child in element):
+        raise _other_format(source, tags)
 
 
 def _level_of(source: Source, keys: Collection[str]) -> str | None:
     """Return where the documents stand, or None if their list is empty."""
-    has_empty_list, previous = False, None
+    has_list = has_items = False
     with source.open() as file:
         for level, event, value in ijson.parse(_as_bytes(file), multiple_values=True):
             if event == "map_key" and value in keys:
                 return level
-            has_empty_list |= (previous, event) == ("start_array", "end_array")
-            previous = event
-    if not has_empty_list:
-        raise DocRelError(
-            f"{source.path}: no object in this file has `{'` or `'.join(keys)}`. "
-            "Name its format with --from."
-        )
+            has_list |= event == "start_array"
+            has_items |= level.endswith("item")
+    if has_items or not has_list:
+        raise _other_format(source, keys)
     return None
 
 
+def _other_format(source: Source, names: Collection[str]) -> DocRelError:
+    return DocRelError(
+        f"{source.path}: this file has no `{'` or `'.join(names)}`, so it is in another format. "
+        "Name that with --from."
+    )
+
+
 def _as_bytes(file: TextIO) -> Any:
-    return SimpleNamespace(read=lambda size: file.read(size).encode())
+    def read(size: int) -> bytes:
+        block = file.read(size).encode()
+        # The parser's memory grows with the square of the depth.
+        if sum(map(block.count, b"[{")) - sum(map(block.count, b"]}")) > _MAX_NESTING:
+            raise RecursionError
+        return block
+
+    return SimpleNamespace(read=read)
 
 
 def _syntax_error(source: Source, error: Exception) -> str:
