@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 # Rows gathered at once: on a CPU, few enough to stay in the cache.
-_CHUNK = {"cpu": 1024, "cuda": 2**20}
+_CHUNK = {"cpu": 4096, "cuda": 2**20}
 
 Cells = tuple[Tensor, Tensor, Tensor]  # document, source slot, target slot
 
