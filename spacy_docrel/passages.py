@@ -9,6 +9,7 @@ import numpy as np
 
 from .annotation import Offsets
 from .errors import DocRelError
+from .sentences import Sentences, split_sentences
 
 # The walk is cubic in the nodes of a graph.
 MAX_NODES = 500
@@ -53,22 +54,24 @@ def whole_or_passages(
     return find_passages(text, sentences, mention_sentence, max_sentences)
 
 
-def cuts_in_run_ons(text: str, sentences: Sequence[Offsets], mentions: Sequence[int]) -> list[int]:
-    """Return where to cut what is too long to be a sentence: a list, a table, or text without
-    punctuation. `mentions` are their sorted starts."""
-    cuts = []
-    for start, end in sentences:
-        first, after = bisect_left(mentions, start), bisect_left(mentions, end)
+def without_run_ons(text: str, sentences: Sentences, mentions: Sequence[Offsets]) -> Sentences:
+    """Cut what is too long to be a sentence: a list, a table, or text without punctuation.
+    The mentions are sorted."""
+    cuts, starts = [], [start for start, _ in mentions]
+    for start, end in sentences.offsets:
+        first, after = bisect_left(starts, start), bisect_left(starts, end)
         if end - start <= _RUN_ON.characters and after - first <= _RUN_ON.mentions:
             continue
         while True:
-            following = bisect_right(mentions, start) + _PIECE.mentions
-            limit = min([start + _PIECE.characters, *mentions[following : following + 1]])
+            following = bisect_right(starts, start) + _PIECE.mentions
+            limit = min([start + _PIECE.characters, *starts[following : following + 1]])
             if limit >= end:
                 break
             space = text.rfind(" ", (start + limit) // 2, limit)
             cuts.append(start := space + 1 if space >= 0 else limit)
-    return cuts
+    if not cuts:
+        return sentences
+    return split_sentences(text, unbroken=mentions, starts=sorted(sentences.starts + cuts))
 
 
 def find_passages(

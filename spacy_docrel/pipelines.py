@@ -14,7 +14,6 @@ from .component import DocRelation
 from .errors import DocRelError
 from .formats.record import Record, check_length
 from .mentions import has_mentions
-from .reading import Content
 
 _ENTITY_ATTRIBUTES = {"doc.ents", "doc.spans", "token.ent_kb_id"}
 
@@ -86,7 +85,7 @@ def needs_no_tokens(nlp: Language) -> bool:
 def relate_records(nlp: Language, records: Sequence[Record]) -> list[Record]:
     for record in records:
         check_length(record, nlp)
-    contents = [Content(record.text, sorted(set(record.mentions))) for record in records]
+    contents = [record.content for record in records]
     found = relation_component(nlp).relate(contents)
     return [
         replace(record, mentions=list(content.mentions), links=links)

@@ -14,7 +14,7 @@ from .entities import Grouping, group_mentions
 from .gold import Gold
 from .instances import Instance
 from .mentions import find_mentions
-from .passages import cuts_in_run_ons, whole_or_passages
+from .passages import whole_or_passages, without_run_ons
 from .schema import Sample, Schema
 from .sentences import Segmentation, Sentences, marked_starts, split_sentences, trim
 from .storage import load_links
@@ -95,12 +95,9 @@ class Reading:
             for entity, group in enumerate(groups)
             for start, end in group.mentions
         )
+        if max_sentences:
+            sentences = without_run_ons(text, sentences, [row[:2] for row in rows])
         mentions = np.array(rows, dtype=np.int64).reshape(-1, 3)
-        if max_sentences and (
-            cuts := cuts_in_run_ons(text, sentences.offsets, [r[0] for r in rows])
-        ):
-            starts = sorted(sentences.starts + cuts)
-            sentences = split_sentences(text, "sentences", [row[:2] for row in rows], starts)
         words, word_starts = find_words(text, mentions[:, :2].ravel().tolist() + sentences.starts)
         mention_sentence = np.searchsorted(sentences.starts, mentions[:, 0], side="right") - 1
         types = np.array([type_ids[group.label] for group in groups], np.int64)

@@ -9,7 +9,7 @@ import numpy as np
 from ..entities import Grouping
 from ..errors import DocRelError
 from ..formats.record import Record
-from ..reading import Content, Reading
+from ..reading import Reading
 from ..sentences import Segmentation, split_sentences
 from ..vectors import load_vectors
 from ..words import word_keys
@@ -63,10 +63,6 @@ def make_plan(
     )
 
 
-def content_of(record: Record) -> Content:
-    return Content(record.text, sorted(set(record.mentions)))
-
-
 def _relates_ids(records: Sequence[Record]) -> bool:
     """Tools that link mentions still say which are one entity, by giving them IDs."""
     has_id = []
@@ -86,7 +82,7 @@ def _segmentation(records: Sequence[Record]) -> Segmentation:
 
 
 def _max_distance(records: Sequence[Record], reading: Reading) -> int:
-    samples = (reading.sample(content_of(record), record.links or []) for record in records)
+    samples = (reading.sample(record.content, record.links or []) for record in records)
     distances = [
         min(abs(a - b) for a in sample.sentences[head] for b in sample.sentences[tail])
         for sample in samples

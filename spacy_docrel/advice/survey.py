@@ -16,7 +16,7 @@ from ..passages import DEFAULT_MAX_SENTENCES
 from ..reading import Reading
 from ..schema import Schema, learn_schema
 from ..sentences import split_sentences
-from .plan import Plan, content_of
+from .plan import Plan
 
 _RARE = 10
 
@@ -40,7 +40,7 @@ class Survey:
 
 
 def schema_for(records: Iterable[Record], plan: Plan) -> Schema:
-    samples = (plan.reading.sample(content_of(r), r.links) for r in records if r.links is not None)
+    samples = (plan.reading.sample(r.content, r.links) for r in records if r.links is not None)
     return learn_schema(samples, plan.max_distance)
 
 
@@ -82,7 +82,7 @@ def concerns(names: Sequence[str], surveys: Sequence[Survey], plan: Plan) -> Ite
 
 
 def _add_relations(found: Survey, record: Record, reading: Reading, schema: Schema) -> None:
-    content = content_of(record)
+    content = record.content
     gold = reading.gold_of(content, record.links or [])
     max_sentences = DEFAULT_MAX_SENTENCES if reading.grouping == "entity" else None
     try:

@@ -14,6 +14,7 @@ from spacy.util import filter_spans, get_words_and_spaces
 from ..annotation import Link, Mention
 from ..errors import DocRelError
 from ..mentions import MENTIONS_KEY, find_mentions
+from ..reading import Content
 from ..storage import load_links, load_source, store_links, store_source
 
 _PRIMING_CHARACTERS = 10_000
@@ -29,6 +30,10 @@ class Record:
     mentions: list[Mention] = field(default_factory=list)
     links: list[Link] | None = None
     details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def content(self) -> Content:
+        return Content(self.text, sorted(set(self.mentions)))
 
 
 # Most work needs no tokens, so a record becomes a Doc only where it must.

@@ -123,7 +123,7 @@ def _compare(
     has_concepts = any(_is_concept(g) for k in [*links, *gold_links] for g in (k.head, k.tail))
     gold = Gold(
         reference.text,
-        sorted(set(reference.mentions)),
+        reference.content.mentions,
         gold_links,
         grouping="entity" if has_concepts else "mention",
         symmetric=symmetric,

@@ -1,7 +1,7 @@
 "use strict";
 
 const NODE = { height: 24, padding: 9, gap: 26, rowGap: 46, character: 6.8, longest: 24 };
-const MAX_LABELLED_EDGES = 12;
+const LABEL_HEIGHT = 14;
 
 function svgElement(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -89,6 +89,19 @@ function drawEdge(from, to, relation, nth) {
   );
 }
 
+// A label that would cover one of a stronger relation shows only when its edge is pointed at.
+function hideCrowdedLabels(edges) {
+  const shown = [];
+  for (const edge of edges) {
+    const label = edge.querySelector("text");
+    const [x, y] = ["x", "y"].map((name) => Number(label.getAttribute(name)));
+    const half = (label.textContent.length * NODE.character) / 2;
+    const covers = (o) => Math.abs(o.x - x) < o.half + half && Math.abs(o.y - y) < LABEL_HEIGHT;
+    if (shown.some(covers)) edge.classList.add("crowded");
+    else shown.push({ x, y, half });
+  }
+}
+
 // Returns the element of each relation.
 function drawGraph(svg, doc, relations, nameOf, hueOf) {
   const nodes = [...new Set(relations.flatMap((relation) => [relation.head, relation.tail]))];
@@ -112,7 +125,7 @@ function drawGraph(svg, doc, relations, nameOf, hueOf) {
   for (const { number, y } of doc.is_flow ? placed : []) {
     svg.append(svgElement("text", { class: "step", x: 10, y }, number + 1));
   }
-  svg.classList.toggle("crowded", relations.length > MAX_LABELLED_EDGES);
+  hideCrowdedLabels(edges);
   svg.setAttribute("width", width + NODE.gap);
   svg.setAttribute("height", (placed.at(-1)?.y ?? 0) + NODE.height);
   return edges;
