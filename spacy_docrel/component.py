@@ -28,6 +28,7 @@ from .formats import read
 from .instances import Instance
 from .loss import mean_loss
 from .mentions import has_mentions
+from .passages import windows
 from .prediction import score_pairs
 from .reading import Content, Reading
 from .relations import has_relations
@@ -315,6 +316,9 @@ class DocRelation(TrainablePipe):
         instance = self._instance(
             example.predicted, example.reference if self.use_gold_ents else None
         )
+        if shim_of(self.model).max_sentences is None:
+            reach = int(self.schema.reach.max(initial=0))
+            instance.passages = windows(len(instance.sentence_lengths), reach)
         if has_relations(example.reference):
             return instance
         warnings.warn(

@@ -18,6 +18,7 @@ DEFAULT_MAX_SENTENCES = 40
 _MIN_SENTENCES = 5
 # How many sentences on either side of a cut inside a paragraph are also read together.
 _BRIDGE_SENTENCES = 2
+_WINDOW_SENTENCES = 200
 
 
 class _Size(NamedTuple):
@@ -97,6 +98,18 @@ def find_passages(
                 passages.append(Passage(first, end, is_bridge=True))
                 break
     return passages
+
+
+def windows(n_sentences: int, reach: int) -> list[Passage]:
+    """Cover every two sentences that are within reach. This is how a model that predicts on any
+    length whole is trained on a very long text, whose gradients would not fit in memory."""
+    if n_sentences <= 2 * _WINDOW_SENTENCES or reach > _WINDOW_SENTENCES:
+        return [Passage(0, n_sentences)]
+    cuts = range(0, n_sentences, _WINDOW_SENTENCES)
+    return [
+        *(Passage(cut, min(cut + _WINDOW_SENTENCES, n_sentences)) for cut in cuts),
+        *(Passage(cut - reach, min(cut + reach, n_sentences), True) for cut in cuts[1:] if reach),
+    ]
 
 
 def _starts_paragraph(text: str, sentences: Sequence[Offsets], number: int) -> bool:

@@ -100,3 +100,11 @@ def test_training_in_groups_gives_the_gradients_of_one_run(monkeypatch):
         nlp.get_pipe("doc_relation").update(examples)
         gradients.append(weights.grad)
     torch.testing.assert_close(*gradients)
+
+
+def test_the_protocol_model_trains_in_windows_and_learns_a_link_across_their_border(monkeypatch):
+    monkeypatch.setattr("spacy_docrel.passages._WINDOW_SENTENCES", 3)
+    nlp = pipeline(model=SMALL_MODELS["fast"], grouping="mention", max_distance=1)
+    text = f"Wait. Wait. [Spin|Action] it. Empty the [tube|Place]. {FILLER}"
+    train(nlp, [marked(nlp, text, [(0, "on", 1)])], epochs=40)
+    assert triples(nlp(marked(nlp, text))) == [("Spin", "on", "tube")]
