@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import Any
 
 import numpy as np
 import srsly
@@ -57,7 +58,8 @@ def write(docs: Iterable[Doc], path: Path, report: Report) -> None:
                 )
             names = (name for own in doc.spans.values() for s in own for name in _names(s))
             new = {*tokens[tokens > 0].tolist(), *names} - hashes
-            known = {key: doc.vocab.strings[key] for key in new if key in doc.vocab.strings}
+            store: Any = doc.vocab.strings  # its stubs do not know that it takes hashes
+            known = {key: store[key] for key in new if key in store}
             hashes.update(known)
             strings.update(known.values())
         shared = {"version": empty.version, "attrs": empty.attrs, "strings": sorted(strings)}
