@@ -1,5 +1,4 @@
 import random
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -274,13 +273,14 @@ def test_two_components_keep_each_others_relations_and_replace_their_own(model_d
     assert set(labels[0]) == {"CID", "eases"}
 
 
-def test_merged_and_sliced_docs_are_predicted_on_afresh(trained):
-    docs = [trained(marked(trained, CASE)) for _ in range(2)]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # spaCy says that it drops `user_data`
+def test_merged_and_sliced_docs_are_predicted_on_afresh(model_dir):
+    nlp = spacy.load(model_dir, config={"components.doc_relation.threshold": 0.0})
+    docs = [nlp(marked(nlp, CASE)) for _ in range(2)]
+    with pytest.warns(UserWarning, match="user data"):
         merged = Doc.from_docs(docs)
     assert not has_relations(merged)
-    assert triples(trained(merged[len(docs[0]) :].as_doc())) == triples(docs[1]) != []
+    assert triples(nlp(merged)) == triples(docs[0]) != []
+    assert scores([nlp(merged[len(docs[0]) :].as_doc())]) == pytest.approx(scores(docs[1:]))
 
 
 def test_a_model_from_a_newer_release_is_refused(trained, tmp_path):

@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -77,7 +78,9 @@ def has_ended(process):
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["killed", "ctrl-c"])
 def test_a_stopped_run_leaves_no_workers_and_resumes(how, corpus, expected, model_dir, tmp_path):
     output = tmp_path / "out.tsv"
-    first = start(model_dir, corpus, output, "-j2", stderr=subprocess.PIPE, text=True)
+    # A test run in the background inherits that Ctrl-C is ignored.
+    settings = {"preexec_fn": partial(signal.signal, signal.SIGINT, signal.SIG_DFL), "text": True}
+    first = start(model_dir, corpus, output, "-j2", stderr=subprocess.PIPE, **settings)
     wait_for(lambda: saved_parts(output))
     (os.killpg if how == signal.SIGINT else os.kill)(first.pid, how)
     assert "Traceback" not in first.communicate(timeout=60)[1]

@@ -15,7 +15,7 @@ def docs(blank):
         marked(blank, "[Lithium|Drug|MESH:D1] gave [=tremor|Sign]. Odd\x01.", [(0, "causes", 1)]),
         marked(
             blank,
-            "No. [Li|Drug|D1] gave [=Tremor|Sign] in [rats|Species|D1].",
+            "Yes. [Li|Drug|D1] gave [=Tremor|Sign] in [rats|Species|D1].",
             [(0, "causes", 1), (0, "in", 2)],
         ),
         marked(blank, "[=tremor|Sign] with [Lithium|Drug|D1]", [(0, "causes", 1)]),

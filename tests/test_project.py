@@ -23,7 +23,14 @@ def test_run_all_gives_wheels_that_load_by_name(tmp_path):
     project.mkdir()
     for name in ("assets", "configs", "scripts", "spacy_docrel"):
         shutil.copytree(ROOT / name, project / name)
-    for name in ("project.yml", "setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
+    for name in (
+        "project.yml",
+        "setup.cfg",
+        "docrel_launcher.py",
+        "pyproject.toml",
+        "README.md",
+        "LICENSE",
+    ):
         shutil.copy(ROOT / name, project)
     offline = {**os.environ, "PIP_NO_INDEX": "1"}
     subprocess.run(

@@ -39,6 +39,10 @@ def _run_in_pool(job: Job, chunks: Iterator[Chunk], workers: int) -> Iterator[Ch
     pool = loky.ProcessPoolExecutor(
         workers, initializer=_start_worker, initargs=(parent,), env=_ONE_THREAD
     )
+    # The first task starts the workers. They inherit that Ctrl-C is this process's to handle.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    pool.submit(int)
+    signal.signal(signal.SIGINT, handler)
     running: set[Future[Chunk]] = set()
     try:
         for chunk in chunks:
