@@ -25,7 +25,7 @@ _BYTES = ("tokens", "spaces", "lengths")
 _LISTS = ("cats", "flags", "span_groups", "user_data")
 _MAP, _BYTES_32, _LIST_32 = b"\xde", b"\xc6", b"\xdd"
 _SPAN = struct.Struct(">QQQllll")
-_MAX_BYTES = 2**31 - 1
+_MAX_BYTES = 2**32 - 1
 
 
 def read(source: Source) -> Iterator[Doc]:
@@ -53,7 +53,7 @@ def write(docs: Iterable[Doc], path: Path, report: Report) -> None:
                 spools[key].write(content)
             if spools["tokens"].tell() > _MAX_BYTES:
                 raise DocRelError(
-                    f"spaCy cannot load a file of over {n_docs:,} such documents. Convert the "
+                    f"A .spacy file cannot hold {n_docs:,} such documents. Convert the "
                     "input in parts, into one folder, or write another format."
                 )
             names = (name for own in doc.spans.values() for s in own for name in _names(s))
