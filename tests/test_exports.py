@@ -148,6 +148,11 @@ def test_json_lines_and_compressed_folders(load, tmp_path):
         assert not any(map(has_relations, docs))
 
 
+def test_a_json_file_may_be_one_indented_document(load, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps({"id": "a", "text": "One."}, indent=2))
+    assert texts(load(tmp_path / "a.json")) == {"a": "One."}
+
+
 BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import DocRelError
-from ..files import create_text
+from ..files import create_text, format_suffix
 from ..words import find_words
 from .record import Record
 from .regions import Region, Regions, Restorer, add_region, extras_of, mentioned_links
@@ -27,9 +27,9 @@ _BARE_TOKEN = "TOKEN"
 
 
 def read_texts(source: Source) -> Iterator[Record]:
-    """Read each line as a document of its own."""
+    """Read each line, or each object of a JSON file, as a document of its own."""
     build = partial(_record, source)
-    if source.start().lstrip().startswith("["):
+    if format_suffix(source.path) == ".json" or source.start().lstrip().startswith("["):
         return source.records(json_objects(source, ["text", "title", "abstract"]), build, _NEEDS)
     lines = ((place, line) for place, line in source.lines() if line.strip())
     return source.records(lines, lambda line, place: build(parse_json(line, place), place), _NEEDS)
