@@ -13,7 +13,7 @@ from .errors import missing_extra
 from .files import create_text, format_suffix
 from .formats.record import Record
 from .formats.regions import with_evidence
-from .formats.table import COLUMNS, cell, rows_of
+from .formats.table import COLUMNS, cells, rows_of
 from .scorer import Verdict
 from .sentences import split_sentences
 
@@ -31,9 +31,8 @@ def write_errors(records: Iterable[Record], verdicts: Iterable[list[Verdict]], p
             sentences = split_sentences(record.text)
             links = [with_evidence(error.link, sentences) for error in errors]
             for error, row in zip(errors, rows_of(replace(record, links=links)), strict=True):
-                row["score"] = "" if error.score is None else f"{error.score:.4f}"
                 kind = "missed" if error.is_gold else "wrong"
-                writer.writerow([kind, *(cell(row[column]) for column in COLUMNS)])
+                writer.writerow([kind, *cells(row | {"score": error.score})])
 
 
 def precision_and_recall(verdicts: Sequence[Verdict]) -> tuple[np.ndarray, np.ndarray]:

@@ -107,13 +107,13 @@ def _record(source: Source) -> Record:
 
 def _lines(source: Source) -> list[Line]:
     lines, ids = [], set()
-    for place, text in source.lines():
+    for place, text in source.filled_lines():
         if match := _LINE.match(text.lstrip()):
             if match[1] in ids and match[1][0] in "TE":
                 raise DocRelError(f"{place}: the ID {match[1]} is used twice. Renumber one.")
             ids.add(match[1])
             lines.append(Line(match[1], match[2], place))
-        elif text.strip():
+        else:
             source.report.note("Lines skipped as not being annotations", place)
     return lines
 

@@ -31,7 +31,7 @@ def read_texts(source: Source) -> Iterator[Record]:
     build = partial(_record, source)
     if format_suffix(source.path) == ".json" or source.start().lstrip().startswith("["):
         return source.records(json_objects(source, ["text", "title", "abstract"]), build, _NEEDS)
-    lines = ((place, line) for place, line in source.lines() if line.strip())
+    lines = source.filled_lines()
     return source.records(lines, lambda line, place: build(parse_json(line, place), place), _NEEDS)
 
 

@@ -56,15 +56,16 @@ class Regions:
     def __init__(
         self, record: Record, name_of: Callable[[Group], str] = lambda g: g.id if g.linked else ""
     ) -> None:
-        ids: dict[Region, dict[str, str]] = {}
+        # Each region's IDs, under the form in which they are compared.
+        self._ids: dict[Region, dict[str, str]] = {}
         for start, end, label, kb_id, _ in record.mentions:
-            ids.setdefault(Region(start, end, label), {})[bare_id(kb_id)] = kb_id
-        self._by_place = {region[:2]: region for region in ids}
-        self.ids: dict[Region, list[str]] = dict.fromkeys(ids, [])
+            self._ids.setdefault(Region(start, end, label), {})[bare_id(kb_id)] = kb_id
+        self._by_place = {region[:2]: region for region in self._ids}
         for group in dict.fromkeys(g for k in record.links or () for g in (k.head, k.tail)):
+            name = name_of(group)
             for offsets in group.mentions:
-                ids[self._find(offsets, group)].setdefault(bare_id(name_of(group)), name_of(group))
-        self.ids = {region: list(filter(None, own.values())) for region, own in ids.items()}
+                self._ids[self._find(offsets, group)].setdefault(bare_id(name), name)
+        self.ids = {region: list(filter(None, own.values())) for region, own in self._ids.items()}
 
     def ends(self, link: Link) -> tuple[Region, Region]:
         head, tail = closest_mentions(link)
@@ -72,7 +73,7 @@ class Regions:
 
     def _find(self, offsets: Offsets, group: Group) -> Region:
         region = Region(*offsets, group.label)
-        return region if region in self.ids else self._by_place[offsets]
+        return region if region in self._ids else self._by_place[offsets]
 
 
 def extras_of(link: Link) -> dict[str, Any]:

@@ -68,6 +68,9 @@ class Source:
                 place = f"{name}:{number}"
                 yield place, _within_limit(line, place)
 
+    def filled_lines(self) -> Iterator[tuple[str, str]]:
+        return ((place, line) for place, line in self.lines() if line.strip())
+
     def records(
         self, items: Iterable[tuple[str, T]], build: Callable[[T, str], Record | None], needs: str
     ) -> Iterator[Record]:

@@ -39,9 +39,7 @@ def write(records: Iterable[Record], path: Path, report: Report, *, delimiter: s
         writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
         writer.writerow(COLUMNS)
         for record in records:
-            for row in rows_of(record):
-                row["score"] = "" if row["score"] is None else f"{row['score']:.4f}"
-                writer.writerow([cell(row[column]) for column in COLUMNS])
+            writer.writerows(map(cells, rows_of(record)))
 
 
 def write_json_lines(records: Iterable[Record], path: Path, report: Report) -> None:
@@ -55,13 +53,18 @@ def read_rows(source: Source) -> Iterator[Row]:
     for place, row in _saved_rows(source):
         try:
             score = None if row["score"] in ("", None) else float(row["score"])
-            cells = {column: string(row[column]) for column in COLUMNS if column != "score"}
+            texts = {column: string(row[column]) for column in COLUMNS if column != "score"}
         except (LookupError, TypeError, ValueError) as error:
             raise DocRelError(
                 f"{place}: cannot read this row ({error!r:.100}). A table has the columns "
                 f"{', '.join(COLUMNS)}, and a point in its scores."
             ) from error
-        yield cells | {"score": score}
+        yield texts | {"score": score}
+
+
+def cells(row: Row) -> list[str]:
+    shown = row | {"score": "" if row["score"] is None else f"{row['score']:.4f}"}
+    return [cell(shown[column]) for column in COLUMNS]
 
 
 def cell(value: str) -> str:
@@ -76,8 +79,7 @@ def _entity(group: Group, text: str) -> tuple[str, str, str]:
 
 def _saved_rows(source: Source) -> Iterator[tuple[str, Row]]:
     if source.start().lstrip().startswith("{"):
-        lines = ((place, line) for place, line in source.lines() if line.strip())
-        yield from ((place, parse_json(line, place)) for place, line in lines)
+        yield from ((place, parse_json(line, place)) for place, line in source.filled_lines())
         return
     csv.field_size_limit(MAX_CHARACTERS)
     with source.open(newline="") as file:
