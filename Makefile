@@ -27,7 +27,7 @@ benchmark: .venv/installed
 
 # Needs cupy in .venv. Without a GPU the tests skip, and the benchmark fails.
 gpu: .venv/installed-extras
-	"$(BIN)/python" -m pytest tests/test_gpu.py
+	"$(BIN)/python" -m pytest tests/architectures/test_gpu.py
 	"$(BIN)/python" -m benchmarks bundles graphs protocols --gpu-id 0
 
 .venv/installed: setup.cfg constraints.txt

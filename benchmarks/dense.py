@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from spacy_docrel.nn.document_graph import DocumentGraph
+from spacy_docrel.nn.graph.document_graph import DocumentGraph
 from spacy_docrel.nn.layout import Layout, Scores
 
 

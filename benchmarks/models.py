@@ -16,10 +16,10 @@ from spacy.util import fix_random_seed, load_config, load_model_from_config, min
 from scripts.corpora import ROOT, find_corpus
 from spacy_docrel import load
 from spacy_docrel.architectures.shim import shim_of
-from spacy_docrel.batching import Batch, group_by_size, sizes_to_score
-from spacy_docrel.evaluation import with_gold_entities
+from spacy_docrel.features.batching import Batch, group_by_size, sizes_to_score
 from spacy_docrel.formats.record import as_records
-from spacy_docrel.pipelines import relation_component
+from spacy_docrel.pipeline.evaluating import with_gold_entities
+from spacy_docrel.pipeline.loading import relation_component
 
 from .dense import dense_forward
 from .measure import Row, docrel, rate, save, seconds
@@ -103,9 +103,7 @@ def _predict(nlp: Language, inputs: Sequence[Doc | str]) -> Iterator[tuple[str, 
 def _network(nlp: Language, docs: Sequence[Doc]) -> str:
     """From arrays to logits, which is the part that a GPU does."""
     component = relation_component(nlp)
-    limit = shim_of(component.model).max_sentences
-    reading, schema = component.reading, component.schema
-    instances = [reading.instance(reading.content(doc), schema, limit) for doc in docs]
+    instances, schema = [*map(component.predictor.instance, docs)], component.learned.schema
     groups = group_by_size(sizes_to_score(instances))
     batches = [Batch.of([instances[position] for position in group], schema) for group in groups]
     component.model.predict(batches[0])

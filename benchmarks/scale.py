@@ -12,7 +12,7 @@ from scripts.joined import join
 from scripts.sources import fetch
 from spacy_docrel import load, read
 from spacy_docrel.formats.record import Record, to_doc
-from spacy_docrel.pipelines import relation_component
+from spacy_docrel.pipeline.loading import relation_component
 
 from .measure import Row, docrel, peak_memory, rate, repeated, save, seconds, test_set
 

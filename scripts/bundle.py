@@ -11,11 +11,11 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 
-from spacy_docrel.annotation import bare_id
 from spacy_docrel.architectures.pretrained import DATA
-from spacy_docrel.bundles import save_bundle
-from spacy_docrel.linker import DictionaryLinker, Entry, linked_names
-from spacy_docrel.mesh import read_tree
+from spacy_docrel.document.identifiers import bare_id
+from spacy_docrel.evaluation.mesh import read_tree
+from spacy_docrel.pipeline.bundles import save_bundle
+from spacy_docrel.pipeline.linker import DictionaryLinker, Entry, linked_names
 
 from .command import run
 from .corpora import MESH_TREE, ROOT, find_corpus

@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 
 from spacy_docrel import DocRelError, read
 from spacy_docrel.cli.common import print_report, progress
+from spacy_docrel.document.storage import load_relations, store_relations
 from spacy_docrel.formats import Report, gda
-from spacy_docrel.storage import load_links, store_links
 
 from .sources import Source, fetch
 
@@ -65,8 +65,12 @@ class Corpus:
         docs = read_sources(getattr(self, split))
         docs = [doc for n, doc in enumerate(docs) if n % 10 in self.digits.get(split, range(10))]
         for doc in docs if self.labels else ():
-            kept = (link for link in load_links(doc) or () if link.label in self.labels)
-            store_links(doc, [link._replace(label=self.labels[link.label]) for link in kept])
+            kept = (
+                relation for relation in load_relations(doc) or () if relation.label in self.labels
+            )
+            store_relations(
+                doc, [relation._replace(label=self.labels[relation.label]) for relation in kept]
+            )
         return docs
 
 

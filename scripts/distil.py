@@ -13,12 +13,11 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_docrel.calibration import logit
-from spacy_docrel.evaluation import with_gold_entities
-from spacy_docrel.loss import sigmoid
-from spacy_docrel.mentions import MENTIONS_KEY
-from spacy_docrel.pipelines import load_pipeline, relation_component
-from spacy_docrel.storage import load_links, store_links
+from spacy_docrel.document.mentions import MENTIONS_KEY
+from spacy_docrel.document.storage import load_relations, store_relations
+from spacy_docrel.pipeline.calibration import logit, sigmoid
+from spacy_docrel.pipeline.evaluating import with_gold_entities
+from spacy_docrel.pipeline.loading import load_pipeline, relation_component
 
 from .command import run
 from .corpora import find_corpus, read_sources
@@ -54,19 +53,25 @@ def main(
 def label_softly(references: Sequence[Doc], teachers: Sequence[Language]) -> list[Doc]:
     """Return the documents that have candidates, with only the entities that the teachers know."""
     component = relation_component(teachers[0])
-    reading, types = component.reading, component.schema.entity_types
+    reader, types = component.predictor.settings.reader, component.learned.schema.entity_types
     docs = with_gold_entities(references)
     for doc in docs:
         doc.spans[MENTIONS_KEY] = [s for s in doc.spans[MENTIONS_KEY] if s.label_.lower() in types]
-    opinions = [[load_links(doc) or [] for doc in nlp.pipe(docs)] for nlp in teachers]
-    for doc, reference, *links in zip(docs, references, *opinions, strict=True):
-        gold = reading.gold(reference)
+    opinions = [[load_relations(doc) or [] for doc in nlp.pipe(docs)] for nlp in teachers]
+    for doc, reference, *relations in zip(docs, references, *opinions, strict=True):
+        gold = reader.gold(reference)
         shifts = {fact[::2]: _SHIFTS[fact[1]] for fact in sorted(gold.facts, key=str)}
-        logits = logit(np.array([[link.score for link in own] for own in links])).mean(axis=0)
-        logits += [shifts.get(gold.fact(link)[::2], _UNLISTED_SHIFT) for link in links[0]]
-        scored = zip(links[0], sigmoid(logits).tolist(), strict=True)
-        store_links(doc, [k._replace(score=score) for k, score in scored if score > _LOWEST_SCORE])
-    return [doc for doc, links in zip(docs, opinions[0], strict=True) if links]
+        logits = logit(np.array([[relation.score for relation in own] for own in relations])).mean(
+            axis=0
+        )
+        logits += [
+            shifts.get(gold.fact(relation)[::2], _UNLISTED_SHIFT) for relation in relations[0]
+        ]
+        scored = zip(relations[0], sigmoid(logits).tolist(), strict=True)
+        store_relations(
+            doc, [k._replace(score=score) for k, score in scored if score > _LOWEST_SCORE]
+        )
+    return [doc for doc, relations in zip(docs, opinions[0], strict=True) if relations]
 
 
 if __name__ == "__main__":

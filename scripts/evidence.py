@@ -2,9 +2,9 @@
 
 from spacy.scorer import PRFScore
 
-from spacy_docrel.evaluation import with_gold_entities
-from spacy_docrel.pipelines import load_pipeline, relation_component
-from spacy_docrel.storage import load_links
+from spacy_docrel.document.storage import load_relations
+from spacy_docrel.pipeline.evaluating import with_gold_entities
+from spacy_docrel.pipeline.loading import load_pipeline, relation_component
 
 from .command import run
 from .corpora import find_corpus
@@ -13,24 +13,29 @@ from .corpora import find_corpus
 def main(model: str) -> None:
     """Count sentences, over the relations that are found and have gold evidence."""
     nlp, references = load_pipeline(model), find_corpus("redocred").read("test")
-    reading = relation_component(nlp).reading
+    reader = relation_component(nlp).predictor.settings.reader
     tallies = {
         (source, part): PRFScore()
         for part in ("all", "within", "across")
         for source in ("model", "shared sentences")
     }
     for doc, reference in zip(nlp.pipe(with_gold_entities(references)), references, strict=True):
-        gold = reading.gold(reference)
-        sentences = reading.sentences(reference, gold.groups)
-        for link in load_links(doc) or ():
-            truth = gold.facts.get(gold.fact(link))
+        gold = reader.gold(reference)
+        sentences = gold.content.sentences
+        for relation in load_relations(doc) or ():
+            truth = gold.facts.get(gold.fact(relation))
             if truth is None or not truth.evidence:
                 continue
             expected, chosen, with_head, with_tail = (
                 {sentences.index(start) for start, _ in spans}
-                for spans in (truth.evidence, link.evidence, link.head.mentions, link.tail.mentions)
+                for spans in (
+                    truth.evidence,
+                    relation.evidence,
+                    relation.head.mentions,
+                    relation.tail.mentions,
+                )
             )
-            for part in ("all", "across" if link.is_cross_sentence else "within"):
+            for part in ("all", "across" if relation.is_cross_sentence else "within"):
                 tallies["model", part].score_set(chosen, expected)
                 tallies["shared sentences", part].score_set(with_head & with_tail, expected)
     print("| Evidence | Relations | P | R | F1 | Gold sentences |\n" + "| --- " * 6 + "|")

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
-from spacy_docrel.files import DEFAULT_ENCODING, open_text
-from spacy_docrel.sentences import sentence_starts
-from spacy_docrel.words import split_words
+from spacy_docrel.document.plain_text import PlainText
+from spacy_docrel.document.sentences import sentence_starts
+from spacy_docrel.document.words import split_words
+from spacy_docrel.formats.files.opening import DEFAULT_ENCODING, open_text
 
 # Shorter ones are mostly headings, and longer ones tables.
 _SENTENCE_LENGTHS = range(4, 101)
@@ -19,7 +20,7 @@ def number_words(paths: Iterable[Path]) -> tuple[list[str], array, array]:
     words, lengths = array("i"), array("B")
     for path in paths:
         with open_text(path, DEFAULT_ENCODING) as lines:
-            for line in lines:
+            for line in (PlainText(line).text for line in lines):
                 for start, end in pairwise([0, *sentence_starts(line), len(line)]):
                     sentence = split_words(line[start:end])
                     if len(sentence) in _SENTENCE_LENGTHS:

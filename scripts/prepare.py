@@ -8,27 +8,26 @@ from spacy.tokens import Doc
 from spacy.util import load_config
 
 from spacy_docrel import DocRelError, write
-from spacy_docrel.advice.plan import make_plan
 from spacy_docrel.formats.record import as_records
+from spacy_docrel.preparing.config import Options, make_config
+from spacy_docrel.preparing.plan import make_plan
 
 from .command import run
 from .corpora import ROOT, SPLITS, find_corpus
 
 
 def write_config(name: str, train: Sequence[Doc], overrides: dict[str, Any], path: Path) -> None:
-    """`name` is a file, a config in configs/, or "auto" for the default that suits the data."""
+    """`name` is a file, a config in configs/, or "auto" for what `docrel init` would write."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     if name == "auto":
-        reading = make_plan(list(as_records(train))).reading
-        name = "document_graph" if reading.grouping == "entity" else "fast_context_aware"
-        if reading.grouping == "mention":
-            overrides = {"components.doc_relation.segmentation": reading.segmentation, **overrides}
+        make_config(make_plan(list(as_records(train))), Options()).to_disk(path, interpolate=False)
+        name = str(path)
     configs = {config.stem: config for config in sorted((ROOT / "configs").glob("*.cfg"))}
     source = configs.get(name, Path(name))
     if not source.is_file():
         raise DocRelError(
             f"The config {name!r} is neither a file nor one of: auto, {', '.join(configs)}."
         )
-    path.parent.mkdir(parents=True, exist_ok=True)
     load_config(source, overrides=overrides).to_disk(path, interpolate=False)
 
 

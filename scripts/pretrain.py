@@ -13,10 +13,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from spacy_docrel.architectures.pretrained import VECTORS
-from spacy_docrel.architectures.pretrained_bilstm import spelling_hashes
-from spacy_docrel.architectures.word_inputs import word_features
-from spacy_docrel.files import replacing
-from spacy_docrel.nn.context_encoder import STATE_GAIN, Lexicon
+from spacy_docrel.architectures.word_inputs import spelling_hashes, word_features
+from spacy_docrel.formats.files.opening import replacing
+from spacy_docrel.nn.encoders.context_encoder import STATE_GAIN, Lexicon
 from spacy_docrel.nn.lstm import BiLSTM
 from spacy_docrel.nn.segments import starts_of
 from spacy_docrel.vectors import VectorTable, load_vectors

@@ -7,11 +7,12 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from spacy_docrel.evaluation import evaluate, with_entities_of, with_gold_entities
-from spacy_docrel.mentions import MENTIONS_KEY
-from spacy_docrel.mesh import HypernymFilter
-from spacy_docrel.pipelines import extract, relation_component
-from spacy_docrel.storage import load_links
+from spacy_docrel.document.mentions import MENTIONS_KEY
+from spacy_docrel.document.storage import load_relations
+from spacy_docrel.evaluation.mesh import HypernymFilter
+from spacy_docrel.pipeline.evaluating import evaluate, with_entities_of, with_gold_entities
+from spacy_docrel.pipeline.loading import relation_component
+from spacy_docrel.pipeline.running import relate
 
 from . import subsets
 from .corpora import MESH_TREE, TASK_ENTITIES, read_sources
@@ -27,14 +28,13 @@ def average_precision(nlp: Language, references: Sequence[Doc]) -> float:
     """Score the ranking of all pairs, which varies less between seeds than F1 does."""
     component = relation_component(nlp)
     threshold, component.threshold = component.threshold, 0.0
-    docs = list(extract(nlp, with_gold_entities(references)))
+    docs = list(relate(nlp, with_gold_entities(references)))
     component.threshold = threshold
-    golds = [component.reading.gold(reference) for reference in references]
+    golds = [component.predictor.settings.reader.gold(reference) for reference in references]
     ranked = sorted(
-        (-(link.score or 0), gold.fact(link) in gold.facts)
+        (-(relation.score or 0), gold.fact(relation) in gold.facts)
         for doc, gold in zip(docs, golds, strict=True)
-        for link in load_links(doc) or ()
-        if link.head.linked and link.tail.linked
+        for relation in load_relations(doc) or ()
     )
     is_right = np.array([right for _, right in ranked])
     precision = is_right.cumsum() / np.arange(1, len(ranked) + 1)
@@ -50,10 +50,10 @@ def score_protocols(
     if corpus == "cdr":
         scores = {
             "unfiltered": score(docs),
-            "filtered": score(docs, excuse=HypernymFilter(fetch(MESH_TREE))),
+            "filtered": score(docs, is_left_out=HypernymFilter(fetch(MESH_TREE))),
         }
         scores["no concept IDs"] = evaluate(
-            nlp, docs, map(without_ids, with_gold_entities(docs))
+            nlp, docs, [*map(without_ids, with_gold_entities(docs))]
         ).scores
         if split == "dev":
             scores["unfiltered"]["average_precision"] = average_precision(nlp, docs)

@@ -12,10 +12,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_docrel.architectures.pretrained import DATA
-from spacy_docrel.bundles import load_bundle
-from spacy_docrel.evaluation import evaluate, with_gold_entities
-from spacy_docrel.mentions import MENTIONS_KEY, find_mentions
-from spacy_docrel.storage import load_links, store_links
+from spacy_docrel.document.mentions import MENTIONS_KEY, find_mentions
+from spacy_docrel.document.storage import load_relations, store_relations
+from spacy_docrel.pipeline.bundles import load_bundle
+from spacy_docrel.pipeline.evaluating import evaluate, with_gold_entities
 
 from .bundle import CORPORA
 from .command import run
@@ -66,7 +66,9 @@ def _scispacy_tokens(references: Sequence[Doc]) -> Iterator[Doc]:
 
 def _as_cid(doc: Doc, label: str) -> Doc:
     """Keep the relations with this label. The recall of treatments is then a rate of error."""
-    store_links(doc, [k._replace(label="CID") for k in load_links(doc) or () if k.label == label])
+    store_relations(
+        doc, [k._replace(label="CID") for k in load_relations(doc) or () if k.label == label]
+    )
     return doc
 
 

@@ -14,10 +14,9 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_docrel import write
-from spacy_docrel.annotation import Link, Mention
-from spacy_docrel.entities import group_mentions
+from spacy_docrel.document.annotation import Mention, Relation
+from spacy_docrel.document.content import Content
 from spacy_docrel.formats.record import Record, from_doc, to_doc
-from spacy_docrel.sentences import find_sentences
 
 from .command import run
 from .corpora import find_corpus
@@ -47,12 +46,12 @@ def main(output: Path, sample: Path) -> None:
     from_cdr, from_distant = list(sentences(cdr.read("train"))), list(sentences(distant))
     related = [record for record in from_cdr + from_distant if _labels(record) == {"CID"}]
     treatments = [record for record in from_distant if _labels(record) == {"treats"}]
-    unrelated = [record for record in from_cdr if not record.links]
+    unrelated = [record for record in from_cdr if not record.relations]
     cued = [r for r in from_cdr + from_distant if "CID" not in _labels(r) and _CUES.search(r.text)]
     negatives = [[*filter(None, map(negated, related))], treatments, unrelated, cued]
     rng, nlp = random.Random(0), spacy.blank("en")
     records = rng.sample(related, 2 * _OF_EACH_KIND) + [
-        replace(record, links=[])
+        replace(record, relations=[])
         for kind in negatives
         for record in rng.sample(kind, min(len(kind), _OF_EACH_KIND))
     ]
@@ -65,19 +64,24 @@ def sentences(docs: Sequence[Doc]) -> Iterator[Record]:
     """Yield those with one chemical and one disease, and the document's relation between them."""
     for doc in docs:
         whole = from_doc(doc)
-        labels = {(link.head.id, link.tail.id): link.label for link in whole.links or ()}
-        for start, end in find_sentences(doc, unbroken=(m[:2] for m in whole.mentions)).offsets:
+        labels = {
+            (relation.head.id, relation.tail.id): relation.label
+            for relation in whole.relations or ()
+        }
+        for start, end in whole.content().sentences.offsets:
             mentions = [
                 _moved(mention, -start)
                 for mention in whole.mentions
                 if start <= mention.start < end and mention.label in ("Chemical", "Disease")
             ]
             text = whole.text[start:end]
-            groups = sorted(group_mentions(text, mentions, "entity"), key=lambda g: g.label)
-            if [g.label for g in groups] == ["Chemical", "Disease"] and len(text) < _MAX_CHARACTERS:
-                label = labels.get((groups[0].id, groups[1].id))
-                links = [Link(groups[0], label, groups[1])] if label else []
-                yield Record(whole.id, text, mentions, links)
+            entities = sorted(Content(text, mentions).entities("entity"), key=lambda g: g.label)
+            if [g.label for g in entities] == ["Chemical", "Disease"] and len(
+                text
+            ) < _MAX_CHARACTERS:
+                label = labels.get((entities[0].id, entities[1].id))
+                relations = [Relation(entities[0], label, entities[1])] if label else []
+                yield Record(whole.id, text, mentions, relations)
 
 
 def negated(record: Record) -> Record | None:
@@ -98,7 +102,7 @@ def _moved(mention: Mention, by: int) -> Mention:
 
 
 def _labels(record: Record) -> set[str]:
-    return {link.label for link in record.links or ()}
+    return {relation.label for relation in record.relations or ()}
 
 
 if __name__ == "__main__":

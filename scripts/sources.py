@@ -14,7 +14,7 @@ import smart_open
 from tqdm import tqdm
 
 from spacy_docrel import DocRelError
-from spacy_docrel.files import replacing
+from spacy_docrel.formats.files.opening import replacing
 
 DOWNLOADS = Path("downloads")
 _BRAT_SUFFIXES = (".txt", ".ann")

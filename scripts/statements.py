@@ -10,9 +10,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_docrel import get_relations
-from spacy_docrel.annotation import Mention
+from spacy_docrel.document.annotation import Mention
 from spacy_docrel.formats.record import Record, to_doc
-from spacy_docrel.pipelines import extract, load_pipeline
+from spacy_docrel.pipeline.loading import load_pipeline
+from spacy_docrel.pipeline.running import extract
 
 from .command import run
 from .corpora import find_corpus

@@ -3,13 +3,17 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from spacy.tokens import Doc
 
 from spacy_docrel import get_relations, set_relations
-from spacy_docrel.mentions import MENTIONS_KEY
-from spacy_docrel.sentences import find_sentences
-from spacy_docrel.words import word_keys
+from spacy_docrel.document.content import Content
+from spacy_docrel.document.mentions import MENTIONS_KEY
+from spacy_docrel.document.words import word_keys
+from spacy_docrel.formats.record import Document, Record
+
+Text = TypeVar("Text", Doc, Record)
 
 _PHRASE_WORDS = 5
 _COPIED_SHARE = 0.7
@@ -26,7 +30,7 @@ def without_repeated_lines(docs: Sequence[Doc], seed: int) -> Iterator[Doc]:
     seen: set[str] = set()
     for original in sample(docs, 100, seed):
         doc, text = original.copy(), original.text
-        lines = find_sentences(doc, "lines")
+        lines = Content(text, segmentation="lines").sentences
         is_new = []
         for start, end in lines.offsets:
             is_new.append(text[start:end] not in seen)
@@ -47,13 +51,13 @@ def without_repeated_lines(docs: Sequence[Doc], seed: int) -> Iterator[Doc]:
         yield doc
 
 
-def unseen(test: Sequence[Doc], train: Sequence[Doc]) -> list[Doc]:
+def unseen(test: Sequence[Text], train: Sequence[Text]) -> list[Text]:
     """Leave out documents that repeat a training one apart from case, spacing and punctuation."""
     seen = set(map(_letters, train))
     return [doc for doc in test if _letters(doc) not in seen]
 
 
-def without_copies(train: Sequence[Doc], test: Sequence[Doc]) -> list[Doc]:
+def without_copies(train: Sequence[Text], test: Sequence[Text]) -> list[Text]:
     """Leave out training documents that have most of the text of any one test document."""
     phrases = [_phrases(doc) for doc in test]
     owners = defaultdict(list)
@@ -61,17 +65,17 @@ def without_copies(train: Sequence[Doc], test: Sequence[Doc]) -> list[Doc]:
         for phrase in own:
             owners[phrase].append(number)
 
-    def is_copy(doc: Doc) -> bool:
+    def is_copy(doc: Document) -> bool:
         shared = Counter(number for phrase in _phrases(doc) for number in owners.get(phrase, ()))
         return any(count > _COPIED_SHARE * len(phrases[number]) for number, count in shared.items())
 
     return [doc for doc in unseen(train, test) if not is_copy(doc)]
 
 
-def _phrases(doc: Doc) -> set[tuple[str, ...]]:
+def _phrases(doc: Document) -> set[tuple[str, ...]]:
     words = [word for word in word_keys(doc.text) if word.isalnum()]
     return set(zip(*(words[start:] for start in range(_PHRASE_WORDS)), strict=False))
 
 
-def _letters(doc: Doc) -> str:
+def _letters(doc: Document) -> str:
     return "".join(filter(str.isalnum, doc.text.casefold()))

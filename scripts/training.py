@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy.util import load_config, load_model
 
 from spacy_docrel import write
-from spacy_docrel.pipelines import relation_component
+from spacy_docrel.pipeline.loading import relation_component
 
 from .prepare import write_config
 

@@ -1,12 +1,13 @@
 """Document-level relation extraction for spaCy."""
 
-from . import factory, linker  # noqa: F401 (registers the components)
-from .bundles import load
+from .document.relations import Entity, Relation, get_relations, has_relations, set_relations
+from .document.storage import get_doc_id, set_doc_id
 from .errors import DocRelError, DocRelWarning
 from .formats import read, to_records, write
-from .graph import to_graph
-from .relations import Entity, Relation, get_relations, has_relations, set_relations
-from .view import display
+from .graph.merging import to_graph
+from .pipeline import factory, linker, ner  # noqa: F401 (registers the components)
+from .pipeline.bundles import load
+from .view.page import display
 
 __all__ = [
     "DocRelError",
@@ -14,10 +15,12 @@ __all__ = [
     "Entity",
     "Relation",
     "display",
+    "get_doc_id",
     "get_relations",
     "has_relations",
     "load",
     "read",
+    "set_doc_id",
     "set_relations",
     "to_graph",
     "to_records",

@@ -47,7 +47,7 @@ def data():
 
 @pytest.fixture
 def docrel(monkeypatch, capsys, tmp_path):
-    """Run the command in a scratch folder. Return what it printed, or its error."""
+    """Run the command in a scratch folder. Return what it printed, or, with status 1, its error."""
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, status=0):
@@ -55,9 +55,10 @@ def docrel(monkeypatch, capsys, tmp_path):
         with pytest.raises(SystemExit) as stop:
             main()
         printed = "".join(capsys.readouterr())
-        if isinstance(stop.value.code, str):
-            return stop.value.code
-        assert stop.value.code == status, printed
+        # Python prints a message that is given in place of a status, and exits with 1.
+        code = stop.value.code
+        code, printed = (1, code) if isinstance(code, str) else (code, printed)
+        assert code == status, printed
         return printed
 
     return run

@@ -12,6 +12,7 @@ from spacy_docrel import get_relations, read
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "assets" / "demo"
 FIXTURES = Path(__file__).parent / "fixtures"
+CASES = FIXTURES / "cases"
 
 SMALL_ENCODER = {
     "@architectures": "spacy_docrel.BiLSTM.v1",
@@ -20,6 +21,16 @@ SMALL_ENCODER = {
     "width": 32,
     "embedding_dropout": 0.0,
     "word_dropout": 0.0,
+}
+TOK2VEC = {
+    "@architectures": "spacy.HashEmbedCNN.v2",
+    "width": 32,
+    "depth": 2,
+    "embed_size": 500,
+    "window_size": 1,
+    "maxout_pieces": 2,
+    "subword_features": True,
+    "pretrained_vectors": None,
 }
 SMALL_GRAPH = {
     "@architectures": "spacy_docrel.DocumentGraph.v1",

@@ -9,11 +9,12 @@ from spacy.util import registry
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from ..batching import Batch
+from ..document.words import word_key
 from ..errors import DocRelError
-from ..nn.word_encoder import N_HASHES, WordEncoder
+from ..features.batching import Batch
+from ..nn.encoders.word_encoder import N_HASHES, WordEncoder
 from ..vectors import VectorTable, load_vectors
-from ..words import word_key
+from .needs import NEEDS, Needs
 from .shim import ModuleShim, backpropagate, run_module, shim_of, to_floats
 from .word_inputs import hash_parts, word_inputs
 
@@ -48,7 +49,7 @@ def build_bilstm(
         _forward,
         init=partial(_initialize, vectors),
         dims={"nO": None},
-        attrs={"dropout_rate": 0.0, "rows": {}},
+        attrs={"dropout_rate": 0.0, "rows": {}, NEEDS: Needs(reads_tokens=False)},
         shims=[ModuleShim(build)],
     )
 

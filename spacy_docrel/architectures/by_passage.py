@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..batching import Batch, Output, group_by_size, sizes_to_score
-from ..instances import Instance
+from ..features.batching import Batch, Output, group_by_size, sizes_to_score
+from ..features.instances import Instance
 
 Forward = Callable[[Batch, bool], tuple[Output, Callable]]
 
@@ -87,21 +87,30 @@ def _best(logits: np.ndarray, owner: np.ndarray, batch: Batch) -> np.ndarray:
 def _parts(batch: Batch) -> Iterator[_Part]:
     first_pair = first_mention = 0
     for instance in batch.instances:
-        is_scored = np.zeros(len(instance.pairs), dtype=bool)
+        closest = np.full(len(instance.pairs), np.inf)
         for passage in instance.passages:
             part, entities, mention = instance.excerpt(passage.first, passage.end)
             pairs = np.indices((len(entities),) * 2).reshape(2, -1).T
             rows = instance.pair_rows(entities[pairs])
-            wanted = rows >= 0
+            wanted, distances = rows >= 0, _sentences_apart(part).ravel()
             if passage.is_bridge:
-                # A few sentences make a poor document, so they decide only what no passage did.
-                wanted[wanted] = ~is_scored[rows[wanted]]
+                # A few sentences make a poor document, so they decide only the pairs that come
+                # closer in them than in any passage.
+                wanted[wanted] = distances[wanted] < closest[rows[wanted]]
             else:
-                is_scored[rows[wanted]] = True
+                np.minimum.at(closest, rows[wanted], distances[wanted])
             part = replace(part, pairs=pairs[wanted], is_excerpt=len(instance.passages) > 1)
             yield _Part(part, first_pair + rows[wanted], first_mention + mention)
         first_pair += len(instance.pairs)
         first_mention += len(instance.mention_entity)
+
+
+def _sentences_apart(part: Instance) -> np.ndarray:
+    """Return `(n_entities, n_entities)`: the sentences between their closest mentions."""
+    entity, sentence = part.mention_entity, part.mention_sentence
+    apart = np.full((len(part.entities),) * 2, np.inf)
+    np.minimum.at(apart, (entity[:, None], entity), np.abs(sentence[:, None] - sentence) * 1.0)
+    return apart
 
 
 def _mention_numbers(parts: list[_Part]) -> np.ndarray:

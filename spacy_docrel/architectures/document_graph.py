@@ -4,11 +4,11 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..errors import DocRelError
-from ..nn.document_graph import DocumentGraph
-from ..nn.pair_context import N_HEADS
-from ..nn.rgcn import Aggregation
-from ..nn.salient_graph import SalientGraph
-from ..passages import DEFAULT_MAX_SENTENCES, MAX_NODES
+from ..features.passages import DEFAULT_MAX_SENTENCES, MAX_NODES
+from ..nn.graph.document_graph import DocumentGraph
+from ..nn.graph.rgcn import Aggregation
+from ..nn.graph.salient_graph import SalientGraph
+from ..nn.pairs.pair_context import N_HEADS
 from .relation_model import RelationModel, relation_model
 
 EdgeType = Literal["MM", "ME", "MS", "ES", "SS"]
@@ -57,6 +57,7 @@ def build_salient_graph(
     statements: bool = True,
     salience: bool = True,
     rival_layers: int = 1,
+    types: bool = False,
     max_sentences: int = DEFAULT_MAX_SENTENCES,
     learn_rate_scale: float = 1.0,
 ) -> RelationModel:
@@ -76,6 +77,7 @@ def build_salient_graph(
         statements=statements,
         salience=salience,
         rival_layers=rival_layers,
+        types=types,
     )
 
 

@@ -4,10 +4,10 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..errors import DocRelError
-from ..nn.context_aware import ContextAware
-from ..nn.fast_context_aware import FastContextAware
-from ..nn.gp_gnn import GPGNN
-from ..nn.pair_context import N_HEADS
+from ..nn.pairs.context_aware import ContextAware
+from ..nn.pairs.fast_context_aware import FastContextAware
+from ..nn.pairs.gp_gnn import GPGNN
+from ..nn.pairs.pair_context import N_HEADS
 from .relation_model import RelationModel, relation_model
 
 

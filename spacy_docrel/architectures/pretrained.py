@@ -5,19 +5,45 @@ from pathlib import Path
 
 import safetensors.torch
 import torch
-from torch import Tensor
+from thinc.api import Model
+from torch import Tensor, nn
 from torch.nn import functional
 
+from ..errors import DocRelError
+from ..nn.encoders.context_encoder import ContextEncoder
+from ..nn.encoders.shared_encoder import SharedEncoder
+from ..nn.encoders.word_encoder import WordEncoder
 from ..vectors import load_vectors
+from .shim import shim_of
 
 DATA = Path(__file__).parent.parent / "data"
 ENCODER = DATA / "encoder.safetensors"
+SHARED_ENCODER = DATA / "shared-encoder.safetensors"
 VECTORS = "biomedical"
 
 
+def start_from_weights(encoder: Model, path: Path, **sizes: int) -> None:
+    """Build an encoder that has a lexicon, at the width of the pretrained weights in this file."""
+    if not path.is_file():
+        raise DocRelError(f"{path}: there is no such file. Correct the encoder's `weights`.")
+    table, state = load_vectors(VECTORS), safetensors.torch.load_file(path)
+    shim, width = shim_of(encoder), len(state["lexicon.output.bias"])
+    shim.build(n_vectors=len(table.words), vector_width=table.width, width=width, **sizes)
+    shim.module.load_state_dict(shim.module.state_dict() | state | _vectors("lexicon.vectors"))
+    encoder.attrs["rows"] = table.rows
+    encoder.set_dim("nO", width, force=True)
+
+
+def packaged_tensors(module: nn.Module) -> dict[str, Tensor]:
+    """Return what the package has anyway for a module of this kind, under the module's names."""
+    if isinstance(module, WordEncoder):
+        return _vectors("vectors")
+    files = {ContextEncoder: ENCODER, SharedEncoder: SHARED_ENCODER}
+    path = files.get(type(module))
+    return _vectors("lexicon.vectors") | safetensors.torch.load_file(path) if path else {}
+
+
 @cache
-def shared_tensors() -> dict[str, Tensor]:
-    """Return them under the names that the encoders give them."""
+def _vectors(name: str) -> dict[str, Tensor]:
     # The last row is for words that have no vector.
-    vectors = functional.pad(torch.tensor(load_vectors(VECTORS).directions), (0, 0, 0, 1))
-    return {"vectors": vectors, "lexicon.vectors": vectors, **safetensors.torch.load_file(ENCODER)}
+    return {name: functional.pad(torch.tensor(load_vectors(VECTORS).directions), (0, 0, 0, 1))}

@@ -1,24 +1,20 @@
 """The default encoder of the document graph: a BiLSTM that was pretrained on biomedical text."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
-import safetensors.torch
 import torch
-from spacy.lang.lex_attrs import word_shape
 from spacy.util import registry
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from ..batching import Batch
-from ..errors import DocRelError
-from ..nn.context_encoder import N_SPELLINGS, ContextEncoder
-from ..vectors import load_vectors
-from ..words import word_key
-from .pretrained import ENCODER, VECTORS
-from .shim import ModuleShim, backpropagate, run_module, shim_of, to_floats
-from .word_inputs import hash_parts, word_inputs
+from ..features.batching import Batch
+from ..nn.encoders.context_encoder import ContextEncoder
+from .needs import NEEDS, Needs
+from .pretrained import ENCODER, start_from_weights
+from .shim import ModuleShim, backpropagate, run_module, to_floats
+from .word_inputs import spelling_hashes, word_inputs
 
 NAME = "spacy_docrel.PretrainedBiLSTM.v1"
 
@@ -44,26 +40,13 @@ def build_pretrained_bilstm(
         partial(_forward, adversarial),
         init=partial(_initialize, Path(weights or ENCODER)),
         dims={"nO": None},
-        attrs={"dropout_rate": 0.0, "rows": {}},
+        attrs={"dropout_rate": 0.0, "rows": {}, NEEDS: Needs(reads_tokens=False)},
         shims=[shim],
     )
 
 
 def _initialize(path: Path, model: Model, X: Batch, Y: None = None) -> None:
-    if not path.is_file():
-        raise DocRelError(f"{path}: there is no such file. Correct the encoder's `weights`.")
-    table, state = load_vectors(VECTORS), safetensors.torch.load_file(path)
-    shim = shim_of(model)
-    shim.build(
-        n_vectors=len(table.words),
-        vector_width=table.width,
-        n_entity_types=X.n_entity_types,
-        width=len(state["lexicon.output.bias"]),
-    )
-    shim.module.load_state_dict(shim.module.state_dict() | state)
-    shim.module.lexicon.vectors[:-1] = torch.tensor(table.directions)
-    model.attrs["rows"] = table.rows
-    model.set_dim("nO", shim.module.width, force=True)
+    start_from_weights(model, path, n_entity_types=X.n_entity_types)
 
 
 def _forward(
@@ -71,25 +54,18 @@ def _forward(
 ) -> tuple[Floats2d, Callable]:
     """Adversarial training (Miyato et al. 2017): the backward pass finds the small change to the
     words that would raise the loss most, and the component trains on the batch again with it."""
-    features, which = word_inputs(batch, model.attrs["rows"], spelling_hashes)
-    nudge = batch.nudges.get(batch.part)
-    if nudge is None:
-        seeks = is_train and bool(adversarial)
-        shape = (len(which), model.get_dim("nO")) if seeks else ()
-        nudge = torch.zeros(shape, device=which.device, requires_grad=seeks)
-    output = run_module(model, features, which, nudge, batch.layout, is_train=is_train)
+    features, word_rows = word_inputs(batch, model.attrs["rows"], spelling_hashes)
+    perturbation = batch.perturbations.get(batch.part)
+    if perturbation is None:
+        wants_gradient = is_train and bool(adversarial)
+        shape = (len(word_rows), model.get_dim("nO")) if wants_gradient else ()
+        perturbation = torch.zeros(shape, device=word_rows.device, requires_grad=wants_gradient)
+    output = run_module(model, features, word_rows, perturbation, batch.layout, is_train=is_train)
 
     def backprop(d_output: Floats2d) -> None:
         backpropagate(output, d_output)
-        if nudge.grad is not None:
-            size = nudge.grad.square().mean().sqrt().clamp(min=1e-12)
-            batch.nudges[batch.part] = adversarial * nudge.grad / size
+        if perturbation.grad is not None:
+            size = perturbation.grad.square().mean().sqrt().clamp(min=1e-12)
+            batch.perturbations[batch.part] = adversarial * perturbation.grad / size
 
     return to_floats(output), backprop
-
-
-@lru_cache(maxsize=2**17)
-def spelling_hashes(word: str) -> bytes:
-    key = word_key(word)
-    parts = (key, word_shape(word), key[:3], key[:5], key[-3:], key[-5:])
-    return hash_parts((f"{number} {part}" for number, part in enumerate(parts)), N_SPELLINGS)

@@ -9,7 +9,7 @@ from itertools import product
 from thinc.api import Model
 from torch import Tensor, nn
 
-from ..schema import Schema
+from ..features.schema import Schema
 from .shim import module_shims
 
 
@@ -20,14 +20,15 @@ def relabel(model: Model, old: Schema, new: Schema) -> None:
         trained = shim.module.state_dict()
         shim.build(**{name: sizes.get(name, size) for name, size in shim.cfg.items()})
         fresh = shim.module.state_dict()
-        for key, kind in _named_tensors(shim.module):
+        for key, kind in named_tensors(shim.module):
             trained[key] = _move_rows(
                 trained[key], _names(old, kind), fresh[key], _names(new, kind)
             )
         shim.module.load_state_dict(trained)
 
 
-def _named_tensors(root: nn.Module) -> Iterator[tuple[str, str]]:
+def named_tensors(root: nn.Module) -> Iterator[tuple[str, str]]:
+    """Yield the key of each tensor that has named rows, and what they are the names of."""
     for prefix, module in root.named_modules():
         for part, kind in getattr(module, "named_rows", {}).items():
             for key, _ in module.named_parameters():

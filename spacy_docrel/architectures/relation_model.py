@@ -8,16 +8,13 @@ import numpy as np
 from thinc.api import Model, torch2xp, xp2torch
 from torch import nn
 
-from ..batching import Batch, Output
 from ..errors import DocRelError
+from ..features.batching import Batch, Output
 from ..nn.layout import TooLargeError
-from . import bilstm, pretrained_bilstm
 from .by_passage import predict_by_passage, train_by_passage
+from .needs import needs_of
 from .shim import ModuleShim, backpropagate, run_module, shim_of
 from .tok2vec import words_from_tokens
-
-_WORD_ENCODERS = (bilstm.NAME, pretrained_bilstm.NAME)
-
 
 RelationModel = Model[Batch, Output]
 
@@ -40,15 +37,10 @@ def relation_model(
         "relation_model",
         _forward,
         init=_initialize,
-        layers=[encoder if encoder.name in _WORD_ENCODERS else words_from_tokens(encoder)],
+        layers=[words_from_tokens(encoder) if needs_of(encoder).reads_tokens else encoder],
         attrs={"dropout_rate": 0.0},
         shims=[shim],
     )
-
-
-def reads_tokens(model: Model) -> bool:
-    """The built-in encoders find their words in the text. Any other needs a tokenized Doc."""
-    return model.layers[0].name not in _WORD_ENCODERS
 
 
 def _initialize(model: Model, X: Batch, Y: None = None) -> None:
@@ -63,7 +55,9 @@ def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Output, Callab
         forward = partial(_forward_whole, model)
         if not is_train:
             return predict_by_passage(forward, batch), lambda _: None
-        return train_by_passage(forward, batch, in_groups=not reads_tokens(model))
+        return train_by_passage(
+            forward, batch, in_groups=not needs_of(model.layers[0]).reads_tokens
+        )
     return _forward_whole(model, batch, is_train)
 
 

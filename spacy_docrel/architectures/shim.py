@@ -1,5 +1,7 @@
 """The bridge between thinc and a torch module."""
 
+import os
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, cast
@@ -12,6 +14,10 @@ from torch import Tensor, nn
 
 from ..errors import DocRelError
 from ..nn.precision import mixed_precision, widen_outputs
+
+# A forked process inherits OpenMP's pool without its threads, and would wait on them for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class ModuleShim(PyTorchShim):
@@ -26,26 +32,41 @@ class ModuleShim(PyTorchShim):
         self._build = build
         self.learn_rate_scale = 1.0
         self.max_sentences: int | None = None
+        self._fingerprint: int | None = None
 
     @property
     def module(self) -> Any:
         return self._model
 
+    @property
+    def fingerprint(self) -> int:
+        """Equal for modules that have equal weights on one device."""
+        if self._fingerprint is None:
+            weights = list(self._model.parameters())
+            checksums = (zlib.crc32(own.numpy(force=True)) for own in weights)
+            self._fingerprint = hash((weights[0].device, *checksums))
+        return self._fingerprint
+
     def build(self, **sizes: int) -> None:
-        self.cfg = sizes
+        """Build the module afresh. What an optimizer knows of the earlier one no longer applies."""
+        self.cfg, self._fingerprint = sizes, None
+        self.id = PyTorchShim(None).id
         self._model = self._build(**sizes).to(get_torch_default_device()).eval()
         widen_outputs(self._model, get_torch_default_device())
 
     def clear(self) -> None:
         self._model = None
 
-    def restore(self, state: dict[str, Tensor], shared: dict[str, Tensor]) -> None:
-        """Build the module at its stored sizes. What the state lacks may come from `shared`."""
+    def restore(
+        self,
+        state: dict[str, Tensor],
+        defaults: Callable[[nn.Module], dict[str, Tensor]] = lambda _: {},
+    ) -> None:
+        """Build the module at its stored sizes. `defaults` gives what the state may lack."""
         # Building draws random weights, which must not disturb the caller's seed.
         with torch.random.fork_rng(devices=[]):
             self.build(**self.cfg)
-        usable = {key: shared[key] for key in self._model.state_dict() if key in shared}
-        self._model.load_state_dict(usable | state)
+        self._model.load_state_dict(defaults(self._model) | state)
 
     def run(self, *inputs: Any, dropout: float | None) -> Any:
         """Call the module: to train with this dropout, or to predict if it is None."""
@@ -68,6 +89,7 @@ class ModuleShim(PyTorchShim):
     def finish_update(self, optimizer: Optimizer) -> None:
         if self._model is None:
             return
+        self._fingerprint = None
         for name, weights in self._model.named_parameters():
             if weights.grad is not None:
                 updated, _ = optimizer(
@@ -88,16 +110,18 @@ class ModuleShim(PyTorchShim):
         backup = [weights.data.clone() for weights, _ in swaps]
         for weights, average in swaps:
             weights.data.copy_(xp2torch(average, device=weights.device))
+        self._fingerprint = None
         try:
             yield
         finally:
+            self._fingerprint = None
             for (weights, _), original in zip(swaps, backup, strict=True):
                 weights.data.copy_(original)
 
     def _load(self, _: Any, state: bytes, device: torch.device) -> nn.Module | None:
         if not state:
             return None
-        self.restore(safetensors.torch.load(state), shared={})
+        self.restore(safetensors.torch.load(state))
         return self._model
 
 

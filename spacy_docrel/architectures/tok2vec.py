@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from ..batching import Batch
 from ..errors import DocRelError, DocRelWarning
+from ..features.batching import Batch
 
 
 def words_from_tokens(tok2vec: Model[list[Doc], list[Floats2d]]) -> Model[Batch, Floats2d]:
@@ -41,7 +41,7 @@ def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Call
     token_starts = lru_cache(maxsize=1)(lambda doc: doc.to_array("IDX").astype(int))
     for instance in (i for i in batch.instances if listens or i.doc):
         doc = cast(Doc, instance.doc)
-        tokens = np.searchsorted(token_starts(doc), instance.word_starts, "right") - 1
+        tokens = np.searchsorted(token_starts(doc), instance.word_places[:, 0], "right") - 1
         if instance.is_excerpt and not listens and len(tokens):
             doc, tokens = doc[tokens[0] : tokens[-1] + 1].as_doc(), tokens - tokens[0]
         if not (instance.is_excerpt and docs and docs[-1] is doc):

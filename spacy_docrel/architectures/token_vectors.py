@@ -9,13 +9,11 @@ from spacy.util import registry
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from ..batching import Batch, group_by_size
-from ..instances import Instance
-from ..reading import Content, Reading
-from ..schema import Schema
-from ..sentences import Segmentation, marked_starts
-
-_NO_TYPES = Schema()
+from ..document.content import Content
+from ..document.reader import marked_starts
+from ..document.sentences import Segmentation
+from ..features.batching import Batch, group_by_size
+from ..features.instances import Instance, words_only
 
 
 @registry.architectures("spacy_docrel.Tok2Vec.v1")
@@ -23,44 +21,46 @@ def build_tok2vec(
     encoder: Model, segmentation: Segmentation = "sentences"
 ) -> Model[list[Doc], list[Floats2d]]:
     """A token's vector is the sum of those of its first and its last word."""
-    reading = Reading(None, "mention", segmentation, {}, ())
     return Model(
         "tokens_from_words",
-        partial(_forward, reading),
-        init=partial(_initialize, reading),
+        partial(_forward, segmentation),
+        init=partial(_initialize, segmentation),
         layers=[encoder],
         dims={"nO": None},
     )
 
 
-def _batch(reading: Reading, docs: list[Doc]) -> Batch:
-    # Without mentions, the encoder never sees the answer.
-    contents = (Content(doc.text, (), marked_starts(doc)) for doc in docs)
-    return Batch([reading.instance(c, _NO_TYPES) for c in contents], n_entity_types=1, n_labels=0)
+def _batch(segmentation: Segmentation, docs: list[Doc]) -> Batch:
+    contents = (Content(doc.text, (), segmentation, marked_starts(doc)) for doc in docs)
+    return Batch([words_only(content) for content in contents], n_entity_types=1, n_labels=0)
 
 
-def _initialize(reading: Reading, model: Model, X: list[Doc] | None = None, Y: None = None) -> None:
-    encoder = model.layers[0].initialize(X=_batch(reading, X or []))
+def _initialize(
+    segmentation: Segmentation, model: Model, X: list[Doc] | None = None, Y: None = None
+) -> None:
+    encoder = model.layers[0].initialize(X=_batch(segmentation, X or []))
     model.set_dim("nO", encoder.get_dim("nO"), force=True)
 
 
 def _forward(
-    reading: Reading, model: Model, docs: list[Doc], is_train: bool
+    segmentation: Segmentation, model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[list[Floats2d], Callable]:
     if is_train:
-        return _encode(reading, model, docs, is_train)
+        return _encode(segmentation, model, docs, is_train)
     # spaCy hands over a thousand Docs at a time, which would take gigabytes to encode at once.
     vectors: dict[int, Floats2d] = {}
     for positions in group_by_size(dict(enumerate(map(len, docs)))):
-        encoded, _ = _encode(reading, model, [docs[position] for position in positions], is_train)
+        encoded, _ = _encode(
+            segmentation, model, [docs[position] for position in positions], is_train
+        )
         vectors.update(zip(positions, encoded, strict=True))
     return [vectors[position] for position in range(len(docs))], lambda _: []
 
 
 def _encode(
-    reading: Reading, model: Model, docs: list[Doc], is_train: bool
+    segmentation: Segmentation, model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[list[Floats2d], Callable]:
-    ops, batch = model.ops, _batch(reading, docs)
+    ops, batch = model.ops, _batch(segmentation, docs)
     n_words = np.array([len(instance.words) for instance in batch.instances], dtype=int)
     if not n_words.any():
         return [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
@@ -90,4 +90,4 @@ def _end_words(doc: Doc, instance: Instance) -> np.ndarray:
     """Return the first and the last word of each token: `(2, n_tokens)`."""
     start, length = doc.to_array(["IDX", "LENGTH"]).astype(int).reshape(-1, 2).T
     ends = np.stack([start, start + length - 1])
-    return (np.searchsorted(instance.word_starts, ends, side="right") - 1).clip(min=0)
+    return (np.searchsorted(instance.word_places[:, 0], ends, side="right") - 1).clip(min=0)

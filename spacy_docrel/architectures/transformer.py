@@ -8,15 +8,17 @@ from spacy.util import registry
 from thinc.api import Model, reduce_mean
 
 from ..errors import missing_extra
+from .needs import NEEDS, Needs
 
 # Room for the special pieces, and for words that split differently in running text.
 _USABLE_SHARE = 0.9
 _OVERLAP_SHARE = 0.25
 
 
-@registry.architectures("spacy_docrel.Transformer.v1")
-def build_transformer(name: str, max_pieces: int = 512) -> Model:
-    """spacy-transformers measures its windows in tokens, and drops the pieces that do not fit."""
+@registry.architectures("spacy_docrel.Transformer.v2")
+def build_transformer(name: str, max_pieces: int = 512, learn_rate_scale: float = 0.015) -> Model:
+    """spacy-transformers measures its windows in tokens, and drops the pieces that do not fit.
+    Pretrained weights bear only a small share of the rate at which the other layers learn."""
     try:
         from spacy_transformers.architectures import transformer_tok2vec_v3
     except ImportError as error:
@@ -40,7 +42,18 @@ def build_transformer(name: str, max_pieces: int = 512) -> Model:
         tokenizer_config={"use_fast": True, "model_max_length": max_pieces},
         pooling=reduce_mean(),
     )
+    model.attrs[NEEDS] = Needs(learn_rate_scale=learn_rate_scale)
     return model
+
+
+@registry.architectures("spacy_docrel.Transformer.v1")
+def build_transformer_v1(name: str, max_pieces: int = 512) -> Model:
+    """Stored pipelines name this version, which learns at the optimizer's own rate."""
+    return build_transformer(name, max_pieces, learn_rate_scale=1.0)
+
+
+# `spacy package` makes a pipeline require the modules that its registered functions come from.
+build_transformer.__module__ = build_transformer_v1.__module__ = "spacy_transformers"
 
 
 def fit_windows(sizes: list[int], budget: int) -> Iterator[tuple[int, int]]:

@@ -3,21 +3,21 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import typer
 
-from ..advice.plan import Plan, make_plan
-from ..advice.survey import Survey, concerns, schema_for, survey
-from ..files import DEFAULT_ENCODING
+from ..formats.files.opening import DEFAULT_ENCODING
+from ..formats.files.source import ReadOptions
 from ..formats.record import as_records
 from ..formats.report import Report
-from ..formats.source import ReadOptions
+from ..preparing.plan import Plan, make_plan
+from ..preparing.survey import Survey, concerns, schema_for, survey
 from . import options
-from .common import print_report, read_all
+from .common import for_users, print_report, read_all
 
 _MAX_TYPE_PAIRS = 30
 
 
 def check(
     inputs: options.Inputs,
-    level: options.Level = None,
+    grouping: options.Grouping = None,
     symmetric: options.Symmetric = None,
     input_format: options.From = None,
     encoding: options.Encoding = DEFAULT_ENCODING,
@@ -27,9 +27,12 @@ def check(
     reading, report = ReadOptions(input_format, encoding, layer or ()), Report()
     splits = [list(as_records(read_all([path], reading, report))) for path in inputs]
     print_report(report)
-    plan = make_plan(splits[0], level, symmetric or ())
+    plan = make_plan(splits[0], grouping, symmetric or ())
     schema = schema_for(splits[0], plan)
-    names, surveys = [str(path) for path in inputs], [survey(s, plan, schema) for s in splits]
+    names, surveys = (
+        [for_users(str(path)) for path in inputs],
+        [survey(s, plan, schema) for s in splits],
+    )
     typer.echo(describe_plan(plan))
     for title, rows in _tables(surveys):
         typer.echo("\n" + _table([(title, *names), *rows]))
@@ -39,8 +42,8 @@ def check(
 
 def describe_plan(plan: Plan) -> str:
     reach = "" if plan.max_distance is None else f", up to {plan.max_distance} apart"
-    kind = "entities" if plan.reading.grouping == "entity" else "mentions"
-    return f"Relations are between {kind}. The text is read in {plan.reading.segmentation}{reach}."
+    kind = "entities" if plan.reader.grouping == "entity" else "mentions"
+    return f"Relations are between {kind}. The text is read in {plan.reader.segmentation}{reach}."
 
 
 def _tables(surveys: Sequence[Survey]) -> Iterator[tuple[str, list[tuple[str, ...]]]]:

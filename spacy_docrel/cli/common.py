@@ -10,16 +10,18 @@ from spacy.language import Language
 from tqdm import tqdm
 
 from ..errors import DocRelError
+from ..formats.files.source import ReadOptions
 from ..formats.inputs import read_documents
 from ..formats.record import Document
 from ..formats.report import Report
-from ..formats.source import ReadOptions
 
 T = TypeVar("T")
 
 # The exit status when the output was written, but some documents were set aside.
 SOME_REFUSED = 3
 _SHOWN_REFUSALS = 5
+# What messages call the temporary files that stand in for `-`.
+stand_ins: dict[str, str] = {}
 
 
 def blank(lang: str) -> Language:
@@ -51,8 +53,24 @@ def protect_inputs(inputs: Sequence[Path], *outputs: Path | None) -> None:
                 raise DocRelError(f"{output}: this is part of the input. Choose another output.")
 
 
+def parse_renames(renames: Iterable[str] | None, option: str) -> dict[str, str]:
+    names = {}
+    for rename in renames or ():
+        old, _, new = rename.partition("=")
+        if not (old and new):
+            raise DocRelError(f"{option} takes OLD=NEW, not {rename!r}.")
+        names[old] = new
+    return names
+
+
+def for_users(message: str) -> str:
+    for path, name in stand_ins.items():
+        message = message.replace(path, name)
+    return message
+
+
 def say(message: str) -> None:
-    typer.echo(message, err=True)
+    typer.echo(for_users(message), err=True)
 
 
 def print_report(report: Report) -> None:

@@ -1,5 +1,5 @@
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
@@ -8,16 +8,23 @@ from typing import Annotated
 import typer
 from spacy.language import Language
 
-from ..corpus import rejects_file
-from ..editing import Relabeller, choose_dev, seems_negative, text_key
-from ..errors import DocRelError
-from ..files import DEFAULT_ENCODING, replacing
+from ..extraction.corpus import rejects_file
+from ..formats.files.opening import DEFAULT_ENCODING, replacing
+from ..formats.files.source import ReadOptions
 from ..formats.outputs import Output
 from ..formats.record import Document, as_docs, prime_tokenizer
 from ..formats.report import Report
-from ..formats.source import ReadOptions
+from ..preparing.editing import Relabeller, choose_dev, seems_negative, text_key
 from . import options
-from .common import blank, exit_if_refused, print_report, protect_inputs, read_all, say
+from .common import (
+    blank,
+    exit_if_refused,
+    parse_renames,
+    print_report,
+    protect_inputs,
+    read_all,
+    say,
+)
 
 _PRIMING_DOCUMENTS = 500
 
@@ -60,6 +67,7 @@ def convert(
     if dev:
         texts = (document.text for document in read_all(inputs, reading, Report(skip_bad)))
         dev_keys = choose_dev((text_key(text, seed) for text in texts), dev_share)
+    names = parse_renames(rename, "--rename")
     written, sizes = Report(), [0] * len(targets)
 
     def documents(number: int, report: Report, relabel: Relabeller) -> Iterator[Document]:
@@ -72,7 +80,7 @@ def convert(
     # The input is read once for each output, which keeps the memory flat.
     with ExitStack() as drafts:
         for number, target in enumerate(targets):
-            report, relabel = Report(skip_bad), Relabeller(_names(rename or ()), no_relation or ())
+            report, relabel = Report(skip_bad), Relabeller(names, no_relation or ())
             own = documents(number, report, relabel)
             own = _tokenized(own, nlp) if nlp and target.takes_docs else own
             target.write_draft(own, drafts.enter_context(replacing(target.path)), written)
@@ -91,16 +99,6 @@ def _tokenized(documents: Iterator[Document], nlp: Language) -> Iterator[Documen
     first = list(islice(documents, _PRIMING_DOCUMENTS))
     prime_tokenizer(nlp, first)
     return as_docs(chain(first, documents), nlp)
-
-
-def _names(renames: Iterable[str]) -> dict[str, str]:
-    names = {}
-    for rename in renames:
-        old, _, new = rename.partition("=")
-        if not (old and new):
-            raise DocRelError(f"--rename takes OLD=NEW, not {rename!r}.")
-        names[old] = new
-    return names
 
 
 def _print_labels(relabel: Relabeller) -> None:

@@ -1,4 +1,5 @@
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,16 +8,22 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .. import analysis, evaluation
+from ..document.mentions import find_mentions
+from ..document.relations import has_relations
+from ..document.storage import get_doc_id
 from ..errors import DocRelError
-from ..files import DEFAULT_ENCODING, check_target, replacing
+from ..evaluation import curves
+from ..evaluation.errors import write_errors
+from ..evaluation.mesh import HypernymFilter
+from ..formats.files.opening import DEFAULT_ENCODING, check_target, replacing
+from ..formats.files.source import ReadOptions
 from ..formats.record import as_docs, as_records
 from ..formats.report import Report
-from ..formats.source import ReadOptions
-from ..mesh import HypernymFilter
-from ..pipelines import load_pipeline, relation_components
+from ..pipeline import evaluating
+from ..pipeline.loading import load_pipeline, relation_components
+from ..pipeline.silence import EntityTally
 from . import options
-from .common import print_report, progress, protect_inputs, read_all
+from .common import parse_renames, print_report, progress, protect_inputs, read_all, say, stand_ins
 
 Entities = Annotated[
     list[str] | None,
@@ -56,7 +63,9 @@ def evaluate(
     entities: Entities = None,
     mesh_tree: MeshTree = None,
     given_pairs: GivenPairs = False,
+    matching: options.Match = None,
     threshold: options.Threshold = None,
+    label_map: options.LabelMap = None,
     input_format: options.From = None,
     encoding: options.Encoding = DEFAULT_ENCODING,
     layer: options.Layers = None,
@@ -73,32 +82,42 @@ def evaluate(
     )
     for path in filter(None, (output, errors, plot)):
         check_target(path)
-    figure = plot and analysis.new_figure()
-    excuse = HypernymFilter(mesh_tree) if mesh_tree else None
-    nlp = load_pipeline(model, threshold=threshold, gpu_id=gpu_id)
+    figure = plot and curves.new_figure()
+    is_left_out = HypernymFilter(mesh_tree) if mesh_tree else None
+    names = parse_renames(label_map, "--label-map")
+    nlp = load_pipeline(model, threshold=threshold, label_map=names, gpu_id=gpu_id)
     reading = ReadOptions(input_format, encoding, layer or ())
     references = _read(inputs, reading, nlp)
     docs = _to_predict_on(references, entities, replace(reading, format=None), nlp)
+    _say_what_is_ignored(references, docs or (), nlp)
 
-    def run() -> evaluation.Evaluation:
-        copies = progress((doc.copy() for doc in docs), "documents")
-        return evaluation.evaluate(nlp, references, copies, excuse=excuse, given_pairs=given_pairs)
+    def run() -> evaluating.Evaluation:
+        return evaluating.evaluate(
+            nlp,
+            references,
+            docs,
+            matching=matching,
+            is_left_out=is_left_out,
+            given_pairs=given_pairs,
+            progress=lambda found: progress(found, "documents"),
+        )
 
-    scores, verdicts = run()
-    typer.echo(_table(scores))
+    scores, outcomes = run()
+    # With `-o -`, standard output is for the JSON.
+    typer.echo(_table(scores), err=str(output) in stand_ins)
     if output:
         protocol = {"entities": entities, "filtered": bool(mesh_tree), "given_pairs": given_pairs}
         with replacing(output) as draft:
             draft.write_text(json.dumps(protocol | scores, indent=2) + "\n", encoding="utf-8")
     if errors:
         with replacing(errors) as draft:
-            analysis.write_errors(as_records(references), verdicts, draft)
+            write_errors(as_records(d for d in references if has_relations(d)), outcomes, draft)
     if plot:
         for component in relation_components(nlp):
             component.threshold = min(component.threshold, _LOWEST_PLOTTED)
-        every = [verdict for own in run().verdicts for verdict in own]
+        every = [outcome for own in run().outcomes for outcome in own]
         with replacing(plot) as draft:
-            analysis.plot(figure, every, (scores["rel_r"], scores["rel_p"]), draft)
+            curves.plot(figure, every, (scores["rel_r"], scores["rel_p"]), draft)
 
 
 def _read(paths: list[Path], reading: ReadOptions, nlp: Language) -> list[Doc]:
@@ -110,13 +129,22 @@ def _read(paths: list[Path], reading: ReadOptions, nlp: Language) -> list[Doc]:
 
 def _to_predict_on(
     references: list[Doc], entities: list[str], reading: ReadOptions, nlp: Language
-) -> list[Doc]:
+) -> list[Doc] | None:
     if entities == ["gold"]:
-        return evaluation.with_gold_entities(references)
+        return evaluating.with_gold_entities(references)
     if entities == ["pipeline"]:
-        return evaluation.without_entities(references, nlp)
+        return None
     others = _read([Path(name) for name in entities], reading, nlp)
-    return evaluation.with_entities_of(references, others, nlp)
+    return evaluating.with_entities_of(references, others, nlp)
+
+
+def _say_what_is_ignored(references: Sequence[Doc], docs: Sequence[Doc], nlp: Language) -> None:
+    tally, report = EntityTally([own.predictor for own in relation_components(nlp)]), Report()
+    for reference, doc in zip(references, docs, strict=False):
+        tally.add(find_mentions(doc), get_doc_id(reference))
+    tally.note_ignored(report)
+    for note in report.describe_notes():
+        say(note)
 
 
 def _table(scores: dict[str, Any]) -> str:

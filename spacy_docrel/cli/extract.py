@@ -4,15 +4,15 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from ..corpus import Runner, extract_corpus, parts_folder, rejects_file
-from ..corpus.cluster import run_on_ray
-from ..corpus.job import Job
-from ..corpus.local import run_locally
-from ..files import DEFAULT_ENCODING
+from ..extraction.cluster import run_on_ray
+from ..extraction.corpus import Runner, extract_corpus, parts_folder, rejects_file
+from ..extraction.job import Job
+from ..extraction.local import run_locally
+from ..formats.files.opening import DEFAULT_ENCODING
+from ..formats.files.source import ReadOptions
 from ..formats.outputs import Output
-from ..formats.source import ReadOptions
 from . import options
-from .common import exit_if_refused, print_report, progress, protect_inputs, say
+from .common import exit_if_refused, parse_renames, print_report, progress, protect_inputs, say
 
 Workers = Annotated[
     int | None,
@@ -29,6 +29,7 @@ def extract(
     inputs: options.Inputs,
     output: options.Output,
     threshold: options.Threshold = None,
+    label_map: options.LabelMap = None,
     workers: Workers = None,
     ray: Ray = None,
     input_format: options.From = None,
@@ -45,7 +46,8 @@ def extract(
     protect_inputs(inputs, output)
     target = Output.at(output, output_format)
     reading = ReadOptions(input_format, encoding, tuple(layer or ()))
-    job = Job.of(model, threshold, gpu_id, reading, target.takes_docs)
+    names = parse_renames(label_map, "--label-map")
+    job = Job.of(model, threshold, names, gpu_id, reading, target.takes_docs)
     run: Runner = partial(run_locally, workers=workers)
     if ray is not None:
         run = partial(run_on_ray, address=ray, workers=workers)

@@ -5,14 +5,14 @@ from typing import Annotated
 import typer
 
 from ..errors import DocRelError
-from ..files import DEFAULT_ENCODING, check_target, format_suffix, replacing
+from ..formats.files.opening import DEFAULT_ENCODING, check_target, format_suffix, replacing
+from ..formats.files.source import ReadOptions, Source
 from ..formats.record import as_record
 from ..formats.registry import TABLE, input_format
 from ..formats.report import Report
-from ..formats.source import ReadOptions, Source
 from ..formats.table import Row, read_rows
-from ..graph import graph_rows, merge
 from ..graph.export import write_graphml, write_neo4j
+from ..graph.merging import graph_rows, merge
 from . import options
 from .common import print_report, protect_inputs, read_all, say
 
@@ -55,4 +55,7 @@ def graph(
         (write_neo4j if is_neo4j else write_graphml)(merged, draft)
     if report.totals["documents"]:
         print_report(report)
+    else:
+        for note in report.describe_notes():
+            say(note)
     say(f"Wrote {len(merged):,} nodes and {merged.number_of_edges():,} edges to {output}.")

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from ..advice.config import Wishes, config_text, uses_pretrained_encoder
-from ..advice.plan import make_plan
-from ..editing import seems_negative
 from ..errors import DocRelError
-from ..files import DEFAULT_ENCODING, check_target, replacing
+from ..formats.files.opening import DEFAULT_ENCODING, check_target, replacing
+from ..formats.files.source import ReadOptions
 from ..formats.record import as_records
 from ..formats.report import Report
-from ..formats.source import ReadOptions
+from ..preparing.config import Options, make_config, uses_bundled_vectors
+from ..preparing.editing import seems_negative
+from ..preparing.plan import make_plan
 from ..vectors import load_vectors
 from . import options
 from .check import describe_plan
@@ -33,7 +33,7 @@ def init(
     lang: Lang = None,
     vectors: Vectors = None,
     transformer: Transformer = None,
-    level: options.Level = None,
+    grouping: options.Grouping = None,
     symmetric: options.Symmetric = None,
     input_format: options.From = None,
     encoding: options.Encoding = DEFAULT_ENCODING,
@@ -52,16 +52,18 @@ def init(
     reading = ReadOptions(input_format, encoding, layer or ())
     records = list(as_records(read_all([train], reading, report)))
     print_report(report)
-    plan = make_plan(records, level, symmetric or ())
+    plan = make_plan(records, grouping, symmetric or ())
     paths = {"train": str(train) if _is_spacy(train) else None, "dev": str(dev) if dev else None}
-    wishes = Wishes(paths["train"], paths["dev"], lang, ner, gpu, vectors, transformer)
+    chosen = Options(paths["train"], paths["dev"], lang, ner, gpu, vectors, transformer)
     with replacing(output) as draft:
-        draft.write_text(config_text(plan, wishes), encoding="utf-8")
+        draft.write_text(
+            make_config(plan, chosen).to_str(interpolate=False) + "\n", encoding="utf-8"
+        )
 
     say(describe_plan(plan))
-    if not (uses_pretrained_encoder(plan, wishes) or vectors or transformer):
+    if not (uses_bundled_vectors(plan, chosen) or vectors or transformer):
         say("The text is not English, so words are learned from scratch. --vectors would help.")
-    for label in filter(seems_negative, {k.label for r in records for k in r.links or ()}):
+    for label in filter(seems_negative, {own.label for r in records for own in r.relations or ()}):
         say(f"If {label!r} means no relation, convert again with --no-relation {label}.")
     if not paths["train"]:
         say("Training needs .spacy files. Make them with `docrel convert`.")

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ..entities import Grouping
+from ..document import entities
+from ..evaluation.matching import Matching
 from ..formats.registry import READERS, WRITERS
 
 
@@ -21,8 +22,12 @@ def _known_encoding(name: str) -> str:
 Model = Annotated[
     str, typer.Argument(help="cdr, wetlab, a pipeline's folder, or an installed pipeline.")
 ]
-Inputs = Annotated[list[Path], typer.Argument(help="Files or folders.", metavar="INPUT...")]
-Output = Annotated[Path, typer.Option("--output", "-o", help="Where to write.")]
+Inputs = Annotated[
+    list[Path], typer.Argument(help="Files, folders, or - for standard input.", metavar="INPUT...")
+]
+Output = Annotated[
+    Path, typer.Option("--output", "-o", help="Where to write, or - for standard output.")
+]
 From = Annotated[str | None, typer.Option("--from", help=f"Input format: {', '.join(READERS)}.")]
 To = Annotated[str | None, typer.Option("--to", help=f"Output format: {', '.join(WRITERS)}.")]
 Encoding = Annotated[str, typer.Option(callback=_known_encoding, help="The input's encoding.")]
@@ -34,8 +39,17 @@ Layers = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME[:FEATURE]", help="An INCEpTION layer to read; may be repeated."),
 ]
-Level = Annotated[
-    Grouping | None, typer.Option(help="What relations are between, if not what the data suggests.")
+LabelMap = Annotated[
+    list[str] | None,
+    typer.Option(metavar="OLD=NEW", help="The model's name for an entity label; may be repeated."),
+]
+Match = Annotated[
+    Matching | None,
+    typer.Option("--match", help="How to compare entities, if not as the gold data suggests."),
+]
+Grouping = Annotated[
+    entities.Grouping | None,
+    typer.Option(help="What relations are between, if not what the data suggests."),
 ]
 Symmetric = Annotated[
     list[str] | None,

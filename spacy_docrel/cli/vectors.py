@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import DocRelError
-from ..files import DEFAULT_ENCODING, format_suffix, open_text, replacing
+from ..formats.files.opening import DEFAULT_ENCODING, format_suffix, open_text, replacing
 from ..vectors import VectorTable
 from . import options
 from .common import progress, protect_inputs

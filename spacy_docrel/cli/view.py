@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ..files import DEFAULT_ENCODING, check_target, create_text, replacing
+from ..formats.files.opening import DEFAULT_ENCODING, check_target, create_text, replacing
+from ..formats.files.source import ReadOptions
 from ..formats.report import Report
-from ..formats.source import ReadOptions
-from ..view import render
+from ..view.page import render
 from . import options
 from .common import print_report, protect_inputs, read_all, say
 
@@ -21,6 +21,7 @@ def view(
     gold: Gold = None,
     first: Annotated[int | None, typer.Option(min=1, help="Show only so many documents.")] = None,
     symmetric: options.Symmetric = None,
+    matching: options.Match = None,
     input_format: options.From = None,
     encoding: options.Encoding = DEFAULT_ENCODING,
     layer: options.Layers = None,
@@ -31,7 +32,7 @@ def view(
     reading, report = ReadOptions(input_format, encoding, layer or ()), Report()
     documents = read_all(inputs, reading, report)
     references = read_all([gold], replace(reading, format=None), Report()) if gold else None
-    page = render(islice(documents, first), references, symmetric or ())
+    page = render(islice(documents, first), references, symmetric or (), matching)
     with replacing(output) as draft, create_text(draft) as file:
         file.write(page)
     print_report(report)

@@ -10,12 +10,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import DocRelWarning
-from ..files import DEFAULT_ENCODING
+from .files.opening import DEFAULT_ENCODING
+from .files.source import ReadOptions
 from .inputs import read_documents
 from .outputs import Output
 from .record import as_docs, as_records
 from .report import Report
-from .source import ReadOptions
 from .table import rows_of
 
 __all__ = ["Report", "read", "to_records", "write"]

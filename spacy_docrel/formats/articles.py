@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from .files.source import Source
+from .files.streams import xml_elements
 from .record import Record
-from .source import Source
-from .streams import xml_elements
 
 _BLOCKS = frozenset({"p", "title", "article-title", "list-item", "caption", "sec", "def", "term"})
 # What is not running text. The captions of tables and figures are.

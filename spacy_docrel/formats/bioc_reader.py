@@ -7,15 +7,15 @@ from functools import partial
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
-from ..annotation import Link, Offsets
+from ..document.annotation import Offsets, Relation
 from ..errors import DocRelError
-from .concepts import NamedIds
-from .offsets import check_offsets, same_text
+from .concepts import Argument, NamedIds
+from .files.source import Source
+from .files.streams import integer, json_objects, string, xml_elements
+from .offsets import StaleRows, check_offsets, same_text
 from .record import Record
 from .regions import Region, Restorer, mentions_of
 from .report import Report
-from .source import Source
-from .streams import integer, json_objects, string, xml_elements
 
 Json = dict[str, Any]
 
@@ -62,26 +62,30 @@ def _record(report: Report, document: Json, place: str) -> Record:
     record = Record(string(str(document["id"])).strip(), text)
     place = f"{place} ({record.id})"
     levels = [document, *passages, *(s for p in passages for s in p.get("sentences") or ())]
-    relations = [relation for level in levels for relation in level.get("relations") or ()]
-    named = NamedIds(name for relation in relations for name in _concept_ids(relation))
+    stated = [relation for level in levels for relation in level.get("relations") or ()]
+    named = NamedIds(argument.id for relation in stated for argument in _arguments(relation))
     annotations = [a for level in levels for a in level.get("annotations") or ()]
     has_composites = any(_role(annotation) == "CompositeMention" for annotation in annotations)
-    regions = {}
-    for annotation in annotations:
-        if has_composites and _role(annotation) == "IndividualMention":
-            report.note("Parts of a composite mention read as the whole", place)
-            continue
-        label = string(annotation["infons"]["type"]).strip()
-        region = Region(*_offsets(annotation, text, pieces, place, report), label)
-        regions[str(annotation.get("id"))] = region
-        record.mentions += mentions_of(region, named.of_mention(_identifier(annotation["infons"])))
+    regions: dict[str, Region | None] = {}
+    with StaleRows(len(annotations), report) as stale:
+        for annotation in annotations:
+            if has_composites and _role(annotation) == "IndividualMention":
+                report.note("Parts of a composite mention read as the whole", place)
+                continue
+            name, label = str(annotation.get("id")), string(annotation["infons"]["type"]).strip()
+            regions[name] = None
+            with stale.skipping(place):
+                region = Region(*_offsets(annotation, text, pieces, place, report), label)
+                ids = named.of_mention(_identifier(annotation["infons"]))
+                regions[name] = region
+                record.mentions += mentions_of(region, ids)
     restorer = Restorer(record)
-    record.links, kept = [], []
-    for relation in relations:
-        for link in _links(relation, regions, restorer, place, report):
-            record.links.append(link)
-            if novel := relation["infons"].get("novel"):
-                kept.append((link.head.id, link.label, link.tail.id, string(novel)))
+    record.relations, kept = [], []
+    for fields in stated:
+        for relation in _relations(fields, regions, restorer, place, report):
+            record.relations.append(relation)
+            if novel := fields["infons"].get("novel"):
+                kept.append((relation.head.id, relation.label, relation.tail.id, string(novel)))
     record.details = {"bioc": {"passages": sections, "novel": kept}}
     return record
 
@@ -140,40 +144,52 @@ def _offsets(
     return check_offsets(text, whole, claimed, place, report)
 
 
-def _concept_ids(relation: Json) -> list[str]:
+def _arguments(relation: Json) -> list[Argument]:
     infons = relation["infons"]
     for keys in _ARGUMENT_INFONS:
         if all(key in infons for key in keys):
-            return [_concept_id(infons[key], key) for key in keys]
+            return [_argument(infons[key], key) for key in keys]
     return []
 
 
-def _concept_id(argument: Json | str, key: str) -> str:
-    if isinstance(argument, dict):
-        return string(str(argument["identifier"] or ""))
+def _argument(value: Json | str, key: str) -> Argument:
+    if isinstance(value, dict):
+        return Argument(string(str(value["identifier"] or "")), string(value.get("type") or ""))
     # PubTator3's XML has "Disease|MESH:D010024".
-    return (string(argument).split("|", 1)[-1] if key.startswith("role") else argument).strip()
+    label, bar, name = string(value).partition("|")
+    return (
+        Argument(name.strip(), label) if bar and key.startswith("role") else Argument(value.strip())
+    )
 
 
-def _links(
-    relation: Json, regions: dict[str, Region], restorer: Restorer, place: str, report: Report
-) -> Iterator[Link]:
-    infons = relation["infons"]
+def _relations(
+    fields: Json, regions: dict[str, Region | None], restorer: Restorer, place: str, report: Report
+) -> Iterator[Relation]:
+    infons, nodes = fields["infons"], fields.get("nodes") or []
     label = string(infons.get("type") or infons.get("relation") or infons["relation type"])
     extras = {"score": infons.get("score"), "evidence": json.loads(infons.get(EVIDENCE, "[]"))}
-    if names := _concept_ids(relation):
-        link = restorer.concepts.link(names[0], label, names[1], place, report)
-        yield restorer.with_extras(link, extras)
+    if arguments := _arguments(fields):
+        # Without types of their own, the arguments have those of the annotations that they name.
+        by_role = {node.get("role"): regions.get(str(node.get("refid"))) for node in nodes}
+        head, tail = (
+            argument._replace(label=region.label) if (region := by_role.get(role)) else argument
+            for argument, role in zip(arguments, ("Arg1", "Arg2"), strict=True)
+        )
+        relation = restorer.concepts.relation(head, label, tail, place, report)
+        yield restorer.with_extras(relation, extras)
         return
-    nodes = relation.get("nodes") or []
     if len(nodes) < 2 or not all(str(node["refid"]) in regions for node in nodes):
         raise DocRelError(
-            f"{place}: relation {relation.get('id')} needs two nodes that name annotations, or "
+            f"{place}: relation {fields.get('id')} needs two nodes that name annotations, or "
             "IDs in the infons entity1 and entity2. Correct or remove it."
         )
-    head, *tails = nodes[::-1] if nodes[0].get("role") == "Arg2" and len(nodes) == 2 else nodes
-    if len(tails) > 1:
+    first, *others = nodes[::-1] if nodes[0].get("role") == "Arg2" and len(nodes) == 2 else nodes
+    if len(others) > 1:
         report.note("Relations of several nodes read as one from the first to each role", place)
-    for tail in tails:
-        name = label if len(tails) == 1 else f"{label}:{string(tail['role'])}"
-        yield restorer.link(regions[str(head["refid"])], name, regions[str(tail["refid"])], extras)
+    for other in others:
+        name = label if len(others) == 1 else f"{label}:{string(other['role'])}"
+        source, target = (regions[str(node["refid"])] for node in (first, other))
+        if source and target:
+            yield restorer.relation(source, name, target, extras)
+        else:
+            report.note("Relations skipped with their mention", place)

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from ..files import NOT_XML, create_text, format_suffix
+from ..document.identifiers import written_id
 from .bioc_reader import EVIDENCE, Json
 from .concepts import join_ids
+from .files.opening import NOT_XML, create_text, format_suffix
 from .record import Record
 from .regions import Region, Regions
 from .report import Report
@@ -79,19 +80,19 @@ def _passages(record: Record, regions: Regions) -> list[Json]:
 
 def _relations(record: Record, regions: Regions, names: dict[Region, str]) -> Iterator[Json]:
     novel = {tuple(row[:3]): row[3] for row in record.details.get("bioc", {}).get("novel", ())}
-    for number, link in enumerate(record.links or ()):
-        infons, nodes = {"type": link.label}, []
-        if link.head.mentions and link.tail.mentions:
-            ends = zip(regions.ends(link), ("Arg1", "Arg2"), strict=True)
+    for number, relation in enumerate(record.relations or ()):
+        infons, nodes = {"type": relation.label}, []
+        if relation.head.mentions and relation.tail.mentions:
+            ends = zip(regions.ends(relation), ("Arg1", "Arg2"), strict=True)
             nodes = [{"refid": names[region], "role": role} for region, role in ends]
-        if not nodes or (link.head.linked and link.tail.linked):
-            infons |= {"entity1": link.head.id, "entity2": link.tail.id}
-        if link.score is not None:
-            infons["score"] = f"{link.score:.4f}"
-        elif novelty := novel.get((link.head.id, link.label, link.tail.id)):
+        if not nodes or (relation.head.linked and relation.tail.linked):
+            infons |= {"entity1": written_id(relation.head), "entity2": written_id(relation.tail)}
+        if relation.score is not None:
+            infons["score"] = f"{relation.score:.4f}"
+        elif novelty := novel.get((relation.head.id, relation.label, relation.tail.id)):
             infons["novel"] = novelty
-        if link.evidence:
-            infons[EVIDENCE] = json.dumps(link.evidence)
+        if relation.evidence:
+            infons[EVIDENCE] = json.dumps(relation.evidence)
         yield {"id": f"R{number}", "infons": infons, "nodes": nodes}
 
 

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from ..annotation import Link, Mention, Offsets, group_of_one
+from ..document.annotation import Mention, Offsets, Relation, entity_of
+from ..document.identifiers import LOCAL
 from ..errors import DocRelError
+from .files.source import Source
 from .offsets import check_offsets, same_text
 from .record import Record
 from .regions import Region, mentions_of
 from .report import Report
-from .source import Source
 
 # brat wants "database:ID", so an ID that names no database is written with this one.
 NO_DATABASE = "ID:"
@@ -43,7 +44,7 @@ class Line:
         arguments = [(role, target) for role, _, target in (f.rpartition(":") for f in fields)]
         return arguments[::-1] if not is_event and arguments[0][0] == "Arg2" else arguments
 
-    def links(self) -> list[tuple[str, str, str]]:
+    def relations(self) -> list[tuple[str, str, str]]:
         """Return the `(head ID, label, tail ID)` that the line states, if any."""
         if self.id[0] == "R":
             (_, head), (_, tail) = self.arguments()
@@ -87,12 +88,12 @@ def _record(source: Source) -> Record:
             )
         return mention
 
-    links = [
-        Link(group_of_one(mention_of(head, line)), label, group_of_one(mention_of(tail, line)))
+    relations = [
+        Relation(entity_of(mention_of(head, line)), label, entity_of(mention_of(tail, line)))
         for line in lines
-        for head, label, tail in line.links()
+        for head, label, tail in line.relations()
     ]
-    kb_ids = _kb_ids(lines, mention_of, source.stem)
+    kb_ids = _kb_ids(lines, mention_of)
     details = {
         "fragments": {name: parts for name, parts in fragments.items() if len(parts) > 1},
         "lines": [(line.id, line.body) for line in lines if line.id[0] != "T"],
@@ -102,7 +103,7 @@ def _record(source: Source) -> Record:
         for start, end, label, _, name in mentions.values()
         for mention in mentions_of(Region(start, end, label), kb_ids.get(name, []), name)
     ]
-    return Record(source.stem, text, linked, links, {"brat": details})
+    return Record(source.stem, text, linked, relations, {"brat": details})
 
 
 def _lines(source: Source) -> list[Line]:
@@ -162,9 +163,7 @@ def _shift(returns: list[int], mark: int, parts: list[Offsets]) -> list[Offsets]
     return [(move(start), move(end)) for start, end in parts]
 
 
-def _kb_ids(
-    lines: list[Line], mention_of: Callable[[str, Line], Mention], doc_id: str
-) -> dict[str, list[str]]:
+def _kb_ids(lines: list[Line], mention_of: Callable[[str, Line], Mention]) -> dict[str, list[str]]:
     """Return the IDs that normalizations give the mentions, shared among equivalent ones."""
     kb_ids = defaultdict(list)
     equivalents: dict[str, list[str]] = {}
@@ -181,8 +180,7 @@ def _kb_ids(
             joined = sorted({other for name in names for other in equivalents.get(name, [name])})
             equivalents.update(dict.fromkeys(joined, joined))
     shared = {
-        name: sorted({kb_id for other in joined for kb_id in kb_ids[other]})
-        or [f"{doc_id}:{joined[0]}"]
+        name: sorted({kb_id for other in joined for kb_id in kb_ids[other]}) or [LOCAL + joined[0]]
         for name, joined in equivalents.items()
     }
     return {**kb_ids, **shared}

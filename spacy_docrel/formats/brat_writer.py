@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
-from ..annotation import Group, Link, Mention, Offsets, bare_id
-from ..files import create_text
-from ..sentences import trim
+from ..document.annotation import Entity, Mention, Offsets, Relation
+from ..document.identifiers import bare_id, written_id
+from ..document.sentences import trim
 from .brat_reader import NO_DATABASE, Line
+from .files.opening import create_text
 from .record import Record
-from .regions import closest_mentions, mentioned_links
+from .regions import closest_mentions, mentioned_relations
 from .report import Report
 
 Triple = tuple[str, str, str]
@@ -55,19 +56,22 @@ class _Annotations:
     def lines(self) -> Iterator[Line]:
         for name, mention in self.mentions.items():
             yield self._text_bound(name, mention)
-        links = self.record.links or []
-        triples = [(link, self._triple(link)) for link in mentioned_links(self.record, self.report)]
-        unwritten = Counter(triple for link, triple in triples if link.score is None)
+        relations = self.record.relations or []
+        triples = [
+            (relation, self._triple(relation))
+            for relation in mentioned_relations(self.record, self.report)
+        ]
+        unwritten = Counter(triple for relation, triple in triples if relation.score is None)
         yield from self._source_lines(unwritten)
-        yield from self._identities(links)
-        for link, triple in triples:
-            if link.score is not None or _take(unwritten, triple):
+        yield from self._identities(relations)
+        for relation, triple in triples:
+            if relation.score is not None or _take(unwritten, triple):
                 head, label, tail = triple
-                relation = Line(self._new_id("R"), f"{self._label(label)} Arg1:{head} Arg2:{tail}")
-                yield relation
-                if link.score is not None:
+                line = Line(self._new_id("R"), f"{self._label(label)} Arg1:{head} Arg2:{tail}")
+                yield line
+                if relation.score is not None:
                     yield Line(
-                        self._new_id("#"), f"AnnotatorNotes {relation.id}\tscore {link.score:.4f}"
+                        self._new_id("#"), f"AnnotatorNotes {line.id}\tscore {relation.score:.4f}"
                     )
 
     def _text_bound(self, name: str, mention: Mention) -> Line:
@@ -80,13 +84,15 @@ class _Annotations:
         return Line(name, f"{self._label(mention.label)} {offsets}\t{covered}")
 
     def _source_lines(self, unwritten: Counter[Triple]) -> Iterator[Line]:
-        """Yield the lines that were read and still hold, and tick off the links that they state."""
+        """Yield the lines that were read and still hold. Tick off the relations that they state."""
         events = {line.id: line.arguments()[0][1] for line in self.source if line.id[0] == "E"}
         present = {*self.mentions, *(name for name, t in events.items() if t in self.mentions)}
         for line in self.source:
             if line.id[0] not in "ER":
                 continue
-            triples = [(events.get(h, h), label, events.get(t, t)) for h, label, t in line.links()]
+            triples = [
+                (events.get(h, h), label, events.get(t, t)) for h, label, t in line.relations()
+            ]
             holds = [_take(unwritten, triple) for triple in triples]
             if line.id[0] == "E" and line.id in present:
                 trigger, *roles = line.body.split()
@@ -102,7 +108,7 @@ class _Annotations:
             if line.id[0] not in "ER" and present.issuperset(targets):
                 yield line
 
-    def _identities(self, links: list[Link]) -> Iterator[Line]:
+    def _identities(self, relations: list[Relation]) -> Iterator[Line]:
         """Say which mentions are one entity, where the lines that were read do not."""
         stated = {name for line in self.source if line.id[0] in "N*" for name in line.fields[1:]}
         for name, mention in self.mentions.items():
@@ -110,20 +116,23 @@ class _Annotations:
                 reference = mention.kb_id if ":" in mention.kb_id else NO_DATABASE + mention.kb_id
                 covered = " ".join(self.record.text[mention.start : mention.end].split())
                 yield Line(self._new_id("N"), f"Reference {name} {reference}\t{covered}")
-        for group in dict.fromkeys(group for link in links for group in (link.head, link.tail)):
-            if len(group.mentions) > 1 and not group.linked:
+        for entity in dict.fromkeys(
+            entity for relation in relations for entity in (relation.head, relation.tail)
+        ):
+            if len(entity.mentions) > 1 and not entity.linked:
                 yield Line(
-                    "*", " ".join(["Equiv", *(self._name(group, m) for m in group.mentions)])
+                    "*", " ".join(["Equiv", *(self._name(entity, m) for m in entity.mentions)])
                 )
 
-    def _triple(self, link: Link) -> Triple:
-        head, tail = closest_mentions(link)
-        return self._name(link.head, head), link.label, self._name(link.tail, tail)
+    def _triple(self, relation: Relation) -> Triple:
+        head, tail = closest_mentions(relation)
+        return self._name(relation.head, head), relation.label, self._name(relation.tail, tail)
 
-    def _name(self, group: Group, offsets: Offsets) -> str:
+    def _name(self, entity: Entity, offsets: Offsets) -> str:
         def fit(name: str) -> tuple[bool, bool]:
             mention = self.mentions[name]
-            return bare_id(group.id) in (name, bare_id(mention.kb_id)), mention.label == group.label
+            is_named = entity.id == name or bare_id(written_id(entity)) == bare_id(mention.kb_id)
+            return is_named, mention.label == entity.label
 
         return max(self.names_by_place[offsets], key=fit)
 

@@ -15,10 +15,11 @@ import srsly
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
+from ..document.storage import get_doc_id
 from ..errors import DocRelError
-from ..files import create_binary, open_binary
+from .files.opening import create_binary, open_binary
+from .files.source import Source
 from .report import Report
-from .source import Source
 
 # A DocBin is one compressed msgpack map. These entries have something for each Doc.
 _BYTES = ("tokens", "spaces", "lengths")
@@ -49,7 +50,7 @@ def write(docs: Iterable[Doc], path: Path, report: Report) -> None:
         strings, n_docs = {""}, 0
         for n_docs, doc in enumerate(docs, start=1):
             tokens = doc.to_array(empty.attrs)
-            for key, content in _entries(doc, tokens, pack).items():
+            for key, content in _entries(doc, tokens, pack, report).items():
                 spools[key].write(content)
             if spools["tokens"].tell() > _MAX_BYTES:
                 raise DocRelError(
@@ -74,7 +75,9 @@ def write(docs: Iterable[Doc], path: Path, report: Report) -> None:
         file.write(deflate.flush())
 
 
-def _entries(doc: Doc, tokens: np.ndarray, pack: Callable[[object], bytes]) -> dict[str, bytes]:
+def _entries(
+    doc: Doc, tokens: np.ndarray, pack: Callable[[object], bytes], report: Report
+) -> dict[str, bytes]:
     groups = defaultdict(list)
     for key, own in doc.spans.items():
         spans = [_SPAN.pack(*_names(s), s.start, s.end, s.start_char, s.end_char) for s in own]
@@ -86,8 +89,21 @@ def _entries(doc: Doc, tokens: np.ndarray, pack: Callable[[object], bytes]) -> d
         "cats": pack(doc.cats),
         "flags": pack({"has_unknown_spaces": doc.has_unknown_spaces}),
         "span_groups": pack(pack(dict(groups) or [])),
-        "user_data": pack(pack(doc.user_data)),
+        "user_data": pack(pack(storable_user_data(doc, report))),
     }
+
+
+def storable_user_data(doc: Doc, report: Report) -> dict:
+    """Leave out what no `.spacy` file can hold, such as the Spans of scispaCy's abbreviations."""
+    storable = {}
+    for key, value in doc.user_data.items():
+        try:
+            srsly.msgpack_dumps(value)
+            storable[key] = value
+        except TypeError:
+            name = key[1] if isinstance(key, tuple) and key[0] == "._." else key
+            report.note(f"Values of {name!r} left out, as spaCy cannot save them", get_doc_id(doc))
+    return storable
 
 
 def _names(span: Span) -> tuple[int, int, int]:

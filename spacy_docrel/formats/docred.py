@@ -6,12 +6,13 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from ..annotation import Group, Link, Mention, Offsets
-from ..sentences import trim
+from ..document.annotation import Entity, Mention, Offsets, Relation
+from ..document.identifiers import LOCAL
+from ..document.sentences import trim
+from .files.source import Source
+from .files.streams import integer, json_objects, string
 from .record import Record
 from .report import Report
-from .source import Source
-from .streams import integer, json_objects, string
 
 _NEEDS = "`sents`, and a `vertexSet` whose positions are in range. It may have `labels`"
 
@@ -35,21 +36,21 @@ def _record(report: Report, document: dict[str, Any], place: str) -> Record:
         start = line_starts[sentence] + sum(len(token) + 1 for token in tokens[:first])
         return trim(record.text, start, start + len(" ".join(tokens[first:end])))
 
-    groups = {}
-    for entity, vertex in enumerate(document["vertexSet"]):
+    entities = {}
+    for number, vertex in enumerate(document["vertexSet"]):
         types = Counter(string(mention["type"]) for mention in vertex)
         if len(types) > 1:
             report.note("Entities given the most common of their mentions' types", place)
         label = min(types, key=lambda name: (-types[name], name))
         places = sorted({offsets(*map(integer, (own["sent_id"], *own["pos"]))) for own in vertex})
-        groups[entity] = Group(f"E{entity}", label, tuple(places), linked=True)
-        record.mentions += [Mention(*where, label, f"E{entity}") for where in places]
+        entities[number] = Entity(f"E{number}", label, tuple(places))
+        record.mentions += [Mention(*where, label, f"{LOCAL}E{number}") for where in places]
     if "labels" in document:
-        record.links = [
-            Link(
-                groups[integer(row["h"])],
+        record.relations = [
+            Relation(
+                entities[integer(row["h"])],
                 string(row["r"]),
-                groups[integer(row["t"])],
+                entities[integer(row["t"])],
                 evidence=tuple(map(offsets, sorted(set(map(integer, row.get("evidence", ())))))),
             )
             for row in document["labels"]

@@ -7,10 +7,10 @@ from itertools import groupby
 from pathlib import Path
 
 from ..errors import DocRelError
-from ..files import open_text
+from .files.opening import open_text
+from .files.source import Source
 from .pubtator import Article, article_record
 from .record import Record
-from .source import Source
 
 ABSTRACTS, _MENTIONS, _LABELS = FILES = ("abstracts.txt", "anns.txt", "labels.csv")
 _LABEL = "GDA"
@@ -44,7 +44,7 @@ def read(source: Source) -> Iterator[Record]:
 
     def build(name: str, place: str) -> Record:
         record = article_record(articles[name], source.report)
-        return record if is_annotated else replace(record, links=None)
+        return record if is_annotated else replace(record, relations=None)
 
     names = ((f"{path.parent}, article {name}", name) for name in articles)
     return source.records(names, build, "a type for each mention, and IDs for each label")

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import DocRelError, missing_extra
+from .files.source import Source
 from .record import Record
 from .regions import Region, Restorer, add_region
-from .source import Source
 
 _NEEDS = "to be an export as UIMA CAS XMI (XML 1.0) or UIMA CAS JSON"
 _ENTITY_LAYER = re.compile(r"(webanno\.)?custom\.|.*\.NamedEntity$")
@@ -65,7 +65,7 @@ def _record(source: Source, saved: str, place: str) -> Record:
             regions[annotation.xmiID] = add_region(
                 record, region, covered, kb_ids, place, source.report
             )
-    restorer, record.links = Restorer(record), []
+    restorer, record.relations = Restorer(record), []
     for name in chosen:
         annotations = layers[known[name].name]
         feature = _label_feature(known[name], annotations, wanted.get(name), place)
@@ -76,7 +76,7 @@ def _record(source: Source, saved: str, place: str) -> Record:
                 raise DocRelError(f"{place}: {name} links the layer {layer}. Add it with --layer.")
             if not (label := _value(relation, feature)):
                 source.report.note(f"Relations without a label, read as {name!r}", place)
-            record.links.append(restorer.link(head, label or name, tail, {}))
+            record.relations.append(restorer.relation(head, label or name, tail, {}))
     return record
 
 

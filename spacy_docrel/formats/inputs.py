@@ -1,6 +1,6 @@
 """From the files, folders and archives that users name to the documents in them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -8,12 +8,13 @@ from typing import NamedTuple
 from spacy.vocab import Vocab
 
 from ..errors import DocRelError
-from .archives import is_archive, unpacked
+from .document_ids import distinct_names, noting_clashes
+from .files.archives import is_archive, unpacked
+from .files.source import ReadOptions, Source
 from .inception import project_files
 from .record import Document, count
 from .registry import READERS, TABLE, choose, input_format, opens_documents
 from .report import Report
-from .source import ReadOptions, Source
 
 # An INCEpTION project is a zip of zips.
 _MAX_NESTING = 2
@@ -22,35 +23,47 @@ _MAX_NESTING = 2
 class InputFile(NamedTuple):
     path: Path
     is_named: bool  # by the user, and not just found in a folder
+    name: str  # for the documents that have no ID
 
 
 def read_documents(
-    paths: Iterable[Path], options: ReadOptions, report: Report, vocab: Vocab | None = None
+    paths: Sequence[Path], options: ReadOptions, report: Report, vocab: Vocab | None = None
 ) -> Iterator[Document]:
-    for path in paths:
-        files_before = report.totals["files"]
-        yield from read_files(list_files(path), options, report, vocab)
-        if report.totals["files"] == files_before:
-            raise DocRelError(nothing_to_read(path))
+    def documents() -> Iterator[Document]:
+        for path, files in zip(paths, list_files(paths), strict=True):
+            files_before = report.totals["files"]
+            yield from read_files(files, options, report, vocab)
+            if report.totals["files"] == files_before:
+                raise DocRelError(nothing_to_read(path))
+
+    return noting_clashes(documents(), report)
 
 
 def nothing_to_read(path: object) -> str:
     return f"{path}: no file in this folder is in a known format: {', '.join(READERS)}."
 
 
-def list_files(path: Path) -> list[InputFile]:
+def list_files(paths: Sequence[Path]) -> list[list[InputFile]]:
+    """Return the files of each input."""
+    found = [_files_of(path) for path in paths]
+    names = iter(distinct_names([file for files in found for file in files]))
+    return [
+        [InputFile(file, file == path, next(names)) for file in files]
+        for path, files in zip(paths, found, strict=True)
+    ]
+
+
+def _files_of(path: Path) -> list[Path]:
     if not path.exists():
         raise DocRelError(f"{path}: there is no such file or folder.")
     if not path.is_dir():
-        return [InputFile(path, is_named=True)]
+        return [path]
     files = [
         file
         for file in sorted(path.rglob("*"))
         if file.is_file() and not any(part[0] == "." for part in file.relative_to(path).parts)
     ]
-    if any(path.glob("exportedproject*.json")):
-        files = project_files(path, files)
-    return [InputFile(file, is_named=False) for file in files]
+    return project_files(path, files) if any(path.glob("exportedproject*.json")) else files
 
 
 def read_files(
@@ -58,8 +71,8 @@ def read_files(
 ) -> Iterator[Document]:
     if options.format:
         choose(READERS, options.format, "read")
-    for path, is_named in files:
-        for document in _read_file(Source(path, options, report, vocab), is_named):
+    for path, is_named, name in files:
+        for document in _read_file(Source(path, options, report, vocab, name), is_named):
             report.totals.update(count(document))
             yield document
 
@@ -88,8 +101,8 @@ def _read_archive(source: Source, nesting: int) -> Iterator[Document]:
         raise DocRelError(f"{source.path}: archives are nested too deeply. Unpack the outer one.")
     with unpacked(source.path) as folder:
         source.report.archives[str(folder)] = str(source.path)
-        for path, _ in list_files(folder):
-            yield from _read_file(replace(source, path=path), False, nesting + 1)
+        for path, _, name in list_files([folder])[0]:
+            yield from _read_file(replace(source, path=path, name=name), False, nesting + 1)
         del source.report.archives[str(folder)]
 
 

@@ -7,15 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..annotation import Offsets
+from ..document.annotation import Offsets
 from ..errors import DocRelError
-from ..files import create_text
+from .files.opening import create_text
+from .files.source import Source
+from .files.streams import integer, json_objects, string
 from .offsets import from_utf16
 from .record import Record
-from .regions import Region, Regions, Restorer, add_region, extras_of, mentioned_links
+from .regions import Region, Regions, Restorer, add_region, extras_of, mentioned_relations
 from .report import Report
-from .source import Source
-from .streams import integer, json_objects, string
 
 Json = dict[str, Any]
 
@@ -59,11 +59,13 @@ def _record(report: Report, text_keys: Counter[str], task: Json, place: str) -> 
             region = add_region(record, Region(start, end, label), claimed, kb_ids, place, report)
             regions.setdefault(span.get("id"), region)
     if annotation:
-        restorer, record.links = Restorer(record), []
+        restorer, record.relations = Restorer(record), []
         for relation in (result for result in results if result["type"] == "relation"):
             for head, tail in _directions(relation):
                 for label, extras in _claims(relation, "annotations" in task, place, report):
-                    record.links.append(restorer.link(regions[head], label, regions[tail], extras))
+                    record.relations.append(
+                        restorer.relation(regions[head], label, regions[tail], extras)
+                    )
     return record
 
 
@@ -152,15 +154,15 @@ def _task(record: Record, report: Report) -> Json:
     ]
     # On import, a second link between the same two regions would be dropped.
     pairs: dict[tuple[Region, Region], dict[str, list]] = defaultdict(lambda: defaultdict(list))
-    for link in mentioned_links(record, report):
-        pairs[regions.ends(link)][link.label].append(extras_of(link))
+    for relation in mentioned_relations(record, report):
+        pairs[regions.ends(relation)][relation.label].append(extras_of(relation))
     for (head, tail), claims in pairs.items():
         ends = {"from_id": names[head], "to_id": names[tail], "direction": "right"}
         results.append({"type": "relation", **ends, "labels": list(claims), _EXTRAS: claims})
     task: Json = {"data": {"text": record.text, "doc_id": record.id}}
-    if record.links is None and not results:
+    if record.relations is None and not results:
         return task
     # A document without relations may well be a prediction, and must not pass for checked.
-    if not record.links or any(link.score is not None for link in record.links):
+    if not record.relations or any(relation.score is not None for relation in record.relations):
         return task | {"predictions": [{"model_version": "spacy-docrel", "result": results}]}
     return task | {"annotations": [{"result": results}]}

@@ -3,20 +3,56 @@
 import re
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from ..annotation import Offsets
+from ..document.annotation import Offsets
+from ..document.sentences import trim
 from ..errors import DocRelError
-from ..sentences import trim
 from .report import Report
 
 _MAX_SHIFT = 4
 
 
+class _Mismatch(DocRelError):
+    """A mention's text is not where its offsets say."""
+
+
+class StaleRows:
+    """A corpus may have a few mentions that no longer fit its text, and each costs only itself.
+    If most of a document's do not fit, the text is wrong, and the document is refused."""
+
+    def __init__(self, n_rows: int, report: Report) -> None:
+        self._n_rows, self._report = n_rows, report
+        self._errors: list[tuple[str, _Mismatch]] = []
+
+    def __enter__(self) -> "StaleRows":
+        return self
+
+    def __exit__(self, kind: type | None, *_: object) -> None:
+        if kind is None and 2 * len(self._errors) > self._n_rows:
+            raise self._errors[0][1]
+        for place, _error in self._errors:
+            self._report.note("Mentions skipped, as their text is not at their offsets", place)
+
+    @contextmanager
+    def skipping(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except _Mismatch as error:
+            self._errors.append((place, error))
+
+
 def same_text(found: str, claimed: str) -> bool:
-    """Tools that export mentions often fold accents, white space and punctuation."""
-    return found == claimed or (
-        _fold(found) == _fold(claimed) and len(found.strip()) == len(claimed.strip())
-    )
+    """Tools that export mentions often fold accents, white space and punctuation. PubTator3 folds
+    the passage to ASCII, and leaves the mention as it was."""
+    if found == claimed:
+        return True
+    found, claimed = found.strip(), claimed.strip()
+    if len(found) != len(claimed):
+        return False
+    kept = [a == b for a, b in zip(found, claimed, strict=True) if b.isascii()]
+    return _fold(found) == _fold(claimed) or (found.isascii() and bool(kept) and all(kept))
 
 
 def check_offsets(text: str, offsets: Offsets, claimed: str, place: str, report: Report) -> Offsets:
@@ -37,7 +73,7 @@ def check_offsets(text: str, offsets: Offsets, claimed: str, place: str, report:
     nearby = range(max(start - _MAX_SHIFT, 0), start + _MAX_SHIFT + 1)
     matches = [position for position in nearby if text.startswith(claimed, position)]
     if len(matches) != 1:
-        raise DocRelError(
+        raise _Mismatch(
             f"{place}: the text at {start}-{end} is {text[start:end][:80]!r}, "
             f"not {claimed[:80]!r}. Correct the offsets, or restore the text that was annotated."
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..files import check_target, replacing
+from .files.opening import check_target, replacing
 from .record import Document, as_records
 from .registry import WRITERS, choose, output_format
 from .report import Report

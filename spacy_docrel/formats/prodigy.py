@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..document.words import find_words
 from ..errors import DocRelError
-from ..files import create_text, format_suffix
-from ..words import find_words
+from .files.opening import create_text, format_suffix
+from .files.source import Source
+from .files.streams import integer, json_objects, parse_json, string
 from .record import Record
-from .regions import Region, Regions, Restorer, add_region, extras_of, mentioned_links
+from .regions import Region, Regions, Restorer, add_region, extras_of, mentioned_relations
 from .report import Report
-from .source import Source
-from .streams import integer, json_objects, parse_json, string
 
 Task = dict[str, Any]
 
@@ -93,11 +93,11 @@ def _record(source: Source, task: Task, place: str) -> Record | None:
     ]
     if len(record.mentions) > n_spans:
         source.report.note("Documents with a related token that became a mention", place)
-    restorer, record.links = Restorer(record), []
+    restorer, record.relations = Restorer(record), []
     for relation, (head, tail) in zip(task["relations"], ends, strict=True):
         # Once a person has accepted it, a prediction is gold.
         extras = relation | {"score": None} if "answer" in task else relation
-        record.links.append(restorer.link(head, string(relation["label"]), tail, extras))
+        record.relations.append(restorer.relation(head, string(relation["label"]), tail, extras))
     return record
 
 
@@ -126,9 +126,15 @@ def _identity(record: Record) -> int:
 
 def _joined(answers: list[Record]) -> Record:
     mentions = list(dict.fromkeys(mention for answer in answers for mention in answer.mentions))
-    annotated = [answer.links for answer in answers if answer.links is not None]
-    links = list(dict.fromkeys(link for own in annotated for link in own)) if annotated else None
-    return replace(answers[0], mentions=mentions, links=links) if answers[1:] else answers[0]
+    annotated = [answer.relations for answer in answers if answer.relations is not None]
+    relations = (
+        list(dict.fromkeys(relation for own in annotated for relation in own))
+        if annotated
+        else None
+    )
+    return (
+        replace(answers[0], mentions=mentions, relations=relations) if answers[1:] else answers[0]
+    )
 
 
 def _task(record: Record, report: Report) -> Task:
@@ -152,11 +158,11 @@ def _task(record: Record, report: Report) -> Task:
     ]
     meta = json.loads(record.details.get("prodigy", {}).get("meta", "{}"))
     task = {"id": record.id, "text": text, "meta": meta, "tokens": tokens, "spans": spans}
-    if record.links is not None:
+    if record.relations is not None:
         task["relations"] = []
-    for link in mentioned_links(record, report):
-        head, child = map(span, regions.ends(link))
+    for relation in mentioned_relations(record, report):
+        head, child = map(span, regions.ends(relation))
         numbers = {"head": head["token_end"], "child": child["token_end"]}
-        relation = numbers | {"head_span": head, "child_span": child, "label": link.label}
-        task["relations"].append(relation | extras_of(link))
+        fields = numbers | {"head_span": head, "child_span": child, "label": relation.label}
+        task["relations"].append(fields | extras_of(relation))
     return task

@@ -5,18 +5,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..annotation import Group, Mention
+from ..document.annotation import Entity, Mention
+from ..document.identifiers import LOCAL, written_id
 from ..errors import DocRelError
-from ..files import create_text
-from .concepts import Concepts, NamedIds, join_ids
-from .offsets import check_offsets
+from .concepts import Argument, Concepts, NamedIds, join_ids
+from .files.opening import create_text
+from .files.source import Source
+from .offsets import StaleRows, check_offsets
 from .record import Record
 from .regions import Regions
 from .report import Report
-from .source import Source
 
 _PASSAGE = re.compile(r"\s*([^|\t]+)\|([ta])\|(.*)")
 _SCORE = re.compile(r"\d*\.\d+(?:e-\d+)?")
+_SUBJECT = "Subject:"
 _BREAKS = str.maketrans("\t\r\n", "   ")
 
 Row = tuple[str, list[str]]  # place in the file, and the columns after the article's ID
@@ -29,6 +31,7 @@ class Article:
     abstract: str | None = None
     mentions: list[Row] = field(default_factory=list)
     relations: list[Row] = field(default_factory=list)
+    directions: list[Row] = field(default_factory=list)
 
 
 def recognise(start: str) -> bool:
@@ -105,6 +108,8 @@ def _article(lines: list[str], start: str) -> Article:
             article.abstract = passage[3]
         elif columns[0].strip().isdecimal() and columns[1].strip().isdecimal() and len(columns) > 3:
             article.mentions.append((place, columns))
+        elif len(columns) == 3 and columns[2].startswith(_SUBJECT):
+            article.directions.append((place, [column.strip() for column in columns]))
         elif len(columns) <= 4 and not columns[0].strip().isdecimal():
             article.relations.append((place, [column.strip() for column in columns]))
         else:
@@ -121,26 +126,46 @@ def article_record(article: Article, report: Report) -> Record:
     record = Record(article.id, text)
     named = NamedIds(name for _, columns in article.relations for name in columns[1:3])
     as_read = {}
-    for place, (start, end, claimed, label, *rest) in article.mentions:
-        offsets = check_offsets(text, (int(start), int(end)), claimed, place, report)
-        if not (label := label.strip()):
-            raise DocRelError(
-                f"{place}: this mention has no type. Give it one in the fifth column."
-            )
-        ids = named.of_mention(rest[0].strip() if rest else "")
-        record.mentions += [Mention(*offsets, label, kb_id) for kb_id in ids or [""]]
-        if rest != ids:
-            as_read[_key(*offsets, label, *sorted(ids))] = rest
+    with StaleRows(len(article.mentions), report) as stale:
+        for place, (start, end, claimed, label, *rest) in article.mentions:
+            if not (label := label.strip()):
+                raise DocRelError(
+                    f"{place}: this mention has no type. Give it one in the fifth column."
+                )
+            with stale.skipping(place):
+                offsets = check_offsets(text, (int(start), int(end)), claimed, place, report)
+                ids = named.of_mention(rest[0].strip() if rest else "")
+                record.mentions += [Mention(*offsets, label, kb_id) for kb_id in ids or [""]]
+                if rest != ids:
+                    as_read[_key(*offsets, label, *sorted(ids))] = rest
 
     concepts = Concepts(record.mentions if article.relations else ())
-    record.links = []
+    subjects = _subjects(article, report)
+    record.relations = []
     for place, (label, head, tail, *rest) in article.relations:
+        if subject := subjects.get(frozenset((head, tail))):
+            head, tail = (head, tail) if subject == head else (tail, head)
+            as_read[_key(_SUBJECT, head, tail)] = []
         score = float(rest[0]) if rest and _SCORE.fullmatch(rest[0]) else None
-        record.links.append(concepts.link(head, label, tail, place, report)._replace(score=score))
+        relation = concepts.relation(Argument(head), label, Argument(tail), place, report)
+        record.relations.append(relation._replace(score=score))
         if rest and score is None:
             as_read[_key(label, head, tail)] = rest
     record.details = {"pubtator": as_read}
     return record
+
+
+def _subjects(article: Article, report: Report) -> dict[frozenset[str], str]:
+    """Return which of two related IDs is the head, where a `Subject:` row says so."""
+    related = {frozenset(columns[1:3]) for _, columns in article.relations}
+    subjects = {}
+    for place, (*ends, subject) in article.directions:
+        subject = subject.removeprefix(_SUBJECT)
+        if frozenset(ends) in related and subject in ends:
+            subjects[frozenset(ends)] = subject
+        else:
+            report.note("Subject rows skipped, as they fit no relation", place)
+    return subjects
 
 
 def _key(*parts: object) -> str:
@@ -151,20 +176,25 @@ def _rows(record: Record, report: Report) -> Iterator[tuple]:
     as_read = record.details.get("pubtator", {})
     concepts = {(m.start, m.end, m.label): m.kb_id for m in record.mentions}
 
-    def concept(group: Group) -> str:
+    def concept(entity: Entity) -> str:
         """Relations name concepts, so an entity without one goes by its own ID."""
-        if group.linked:
-            return group.id
-        known = concepts.get((*group.mentions[0], group.label)) if group.mentions else None
-        return known or re.sub("[,;|]", "_", group.id)
+        if entity.linked or not entity.mentions:
+            return written_id(entity)
+        known = concepts.get((*entity.mentions[0], entity.label))
+        return known or LOCAL + re.sub("[,;|]", "_", entity.id)
 
     for (start, end, label), ids in Regions(record, concept).ids.items():
         rest = as_read.get(_key(start, end, label, *sorted(ids)), [join_ids(ids) or "-1"])
         yield start, end, record.text[start:end], label, *rest
-    for link in record.links or ():
+    for relation in record.relations or ():
         # A row that starts with a number is a mention.
-        if (label := link.label).strip().isdecimal():
+        if (label := relation.label).strip().isdecimal():
             report.note("Labels written with _ before their number", record.id)
             label = f"_{label.strip()}"
-        row = label, concept(link.head), concept(link.tail)
-        yield *row, *(as_read.get(_key(*row), ()) if link.score is None else [f"{link.score:.4f}"])
+        row = label, concept(relation.head), concept(relation.tail)
+        yield (
+            *row,
+            *(as_read.get(_key(*row), ()) if relation.score is None else [f"{relation.score:.4f}"]),
+        )
+        if relation.score is None and _key(_SUBJECT, *row[1:]) in as_read:
+            yield *row[1:], _SUBJECT + row[1]

@@ -11,32 +11,32 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans, get_words_and_spaces
 
-from ..annotation import Link, Mention
+from ..document.annotation import Mention, Relation
+from ..document.content import Content
+from ..document.mentions import MENTIONS_KEY, find_mentions
+from ..document.sentences import Segmentation
+from ..document.storage import load_relations, load_source, store_relations, store_source
 from ..errors import DocRelError
-from ..mentions import MENTIONS_KEY, find_mentions
-from ..reading import Content
-from ..storage import load_links, load_source, store_links, store_source
 
 _PRIMING_CHARACTERS = 10_000
 
 
 @dataclass
 class Record:
-    """`links` is None when the relations are not annotated. `details` holds, under a format's
+    """`relations` is None when the relations are not annotated. `details` holds, under a format's
     name, what only that format has, so that it can be written back."""
 
     id: str
     text: str
     mentions: list[Mention] = field(default_factory=list)
-    links: list[Link] | None = None
+    relations: list[Relation] | None = None
     details: dict[str, Any] = field(default_factory=dict)
 
-    @property
-    def content(self) -> Content:
-        return Content(self.text, sorted(set(self.mentions)))
+    def content(self, segmentation: Segmentation = "sentences") -> Content:
+        return Content(self.text, self.mentions, segmentation)
 
 
-# Most work needs no tokens, so a record becomes a Doc only where it must.
+# Converting needs no tokens, so a record becomes a Doc only for a pipeline or a `.spacy` file.
 Document = Record | Doc
 
 
@@ -60,23 +60,19 @@ def as_records(documents: Iterable[Document]) -> Iterator[Record]:
 
 def count(document: Document) -> dict[str, int]:
     if isinstance(document, Doc):
-        mentions, links = find_mentions(document), load_links(document)
+        mentions, relations = find_mentions(document), load_relations(document)
     else:
-        mentions, links = document.mentions, document.links
+        mentions, relations = document.mentions, document.relations
     n_mentions = len({mention[:3] for mention in mentions})
-    return {"documents": 1, "mentions": n_mentions, "relations": len(links or ())}
+    return {"documents": 1, "mentions": n_mentions, "relations": len(relations or ())}
 
 
-def check_length(record: Record, nlp: Language) -> None:
+def to_doc(record: Record, nlp: Language) -> Doc:
     if len(record.text) > nlp.max_length:
         raise DocRelError(
             f"Document {record.id} has {len(record.text):,} characters, and the limit is "
             f"{nlp.max_length:,} (`nlp.max_length`). Split it."
         )
-
-
-def to_doc(record: Record, nlp: Language) -> Doc:
-    check_length(record, nlp)
     breaks = sorted({offset for mention in record.mentions for offset in mention[:2]})
     doc = _split_tokens(_tokenize(record.text, nlp), breaks)
     if record.mentions:
@@ -95,24 +91,24 @@ def to_doc(record: Record, nlp: Language) -> Doc:
         doc.spans[MENTIONS_KEY] = spans
         doc.set_ents(filter_spans(spans))
     store_source(doc, record.id, record.details)
-    if record.links is not None:
-        store_links(doc, record.links)
+    if record.relations is not None:
+        store_relations(doc, record.relations)
     return doc
 
 
 def from_doc(doc: Doc) -> Record:
     doc_id, details = load_source(doc)
-    mentions, links = find_mentions(doc), load_links(doc)
-    # The links may rest on a span group that only the component knows of.
+    mentions, relations = find_mentions(doc), load_relations(doc)
+    # The relations may rest on a span group that only the component knows of.
     places = {mention[:2] for mention in mentions}
     mentions += {
-        Mention(start, end, group.label, group.id if group.linked else "")
-        for link in links or ()
-        for group in (link.head, link.tail)
-        for start, end in group.mentions
+        Mention(start, end, entity.label, entity.id if entity.linked else "")
+        for relation in relations or ()
+        for entity in (relation.head, relation.tail)
+        for start, end in entity.mentions
         if (start, end) not in places
     }
-    return Record(doc_id, doc.text, sorted(mentions), links, details)
+    return Record(doc_id, doc.text, sorted(mentions), relations, details)
 
 
 def prime_tokenizer(nlp: Language, documents: Iterable[Document]) -> None:

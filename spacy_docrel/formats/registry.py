@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import DocRelError
-from ..files import format_suffix
 from . import (
     articles,
     bioc_reader,
@@ -16,6 +15,7 @@ from . import (
     brat_writer,
     docbin,
     docred,
+    drugprot,
     gda,
     inception,
     label_studio,
@@ -24,9 +24,10 @@ from . import (
     table,
     text,
 )
+from .files.opening import format_suffix
+from .files.source import Source
 from .record import Document
 from .report import Report
-from .source import Source
 
 T = TypeVar("T")
 
@@ -37,6 +38,7 @@ READERS: dict[str, Callable[[Source], Iterator[Document]]] = {
     "pubtator3": bioc_reader.read,
     "gda": gda.read,
     "docred": docred.read,
+    "drugprot": drugprot.read,
     "prodigy": prodigy.read,
     "label-studio": label_studio.read,
     "inception": inception.read,
@@ -96,6 +98,8 @@ def input_format(source: Source) -> str | None:
     suffix = format_suffix(source.path)
     if gda.recognise(source.path):
         return "gda"
+    if drugprot.tables_of(source.path):
+        return "drugprot"
     if suffix == ".txt":
         if source.path.with_suffix(".ann").is_file():
             return "brat"
@@ -123,7 +127,12 @@ def _json_format(start: str, *, is_lines: bool) -> str | None:
 
 def opens_documents(path: Path, name: str) -> bool:
     """Of the files that hold one set of documents together, tell the one to read them through."""
-    by_format = {"brat": path.suffix == ".ann", "gda": path.name == gda.ABSTRACTS, COMPANION: False}
+    by_format = {
+        "brat": path.suffix == ".ann",
+        "gda": path.name == gda.ABSTRACTS,
+        "drugprot": name == "drugprot" and path == (drugprot.tables_of(path) or {})["abstracts"],
+        COMPANION: False,
+    }
     return by_format.get(name, True)
 
 

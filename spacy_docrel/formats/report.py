@@ -19,8 +19,8 @@ class Report:
     # The archive that each temporary folder stands for.
     archives: dict[str, str] = field(default_factory=dict)
 
-    def note(self, what: str, place: object) -> None:
-        self.notes[what] += 1
+    def note(self, what: str, place: object, count: int = 1) -> None:
+        self.notes[what] += count
         if what not in self.first_places:
             self.first_places[what] = self._for_users(str(place))
 

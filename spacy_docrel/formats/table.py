@@ -6,31 +6,34 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..annotation import Group
+from ..document.annotation import Entity
 from ..errors import DocRelError
-from ..files import create_text, format_suffix
+from .files.opening import create_text, format_suffix
+from .files.source import MAX_CHARACTERS, Source
+from .files.streams import parse_json, string
 from .record import Record
 from .report import Report
-from .source import MAX_CHARACTERS, Source
-from .streams import parse_json, string
 
 Row = dict[str, Any]
 
 COLUMNS = (
     *("doc_id", "head_id", "head_text", "head_label", "label"),
     *("tail_id", "tail_text", "tail_label", "score", "evidence"),
+    *("head_linked", "tail_linked"),
 )
+_TEXTS, _FLAGS = (*COLUMNS[:8], "evidence"), COLUMNS[-2:]
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 def rows_of(record: Record) -> Iterator[Row]:
     text = record.text
-    for link in record.links or ():
-        evidence = " ".join(text[start:end] for start, end in link.evidence)
-        ends = *_entity(link.head, text), link.label, *_entity(link.tail, text)
-        yield dict(zip(COLUMNS, (record.id, *ends, link.score, evidence), strict=True)) | {
-            "head_mentions": [list(offsets) for offsets in link.head.mentions],
-            "tail_mentions": [list(offsets) for offsets in link.tail.mentions],
+    for relation in record.relations or ():
+        evidence = " ".join(text[start:end] for start, end in relation.evidence)
+        ends = *_entity(relation.head, text), relation.label, *_entity(relation.tail, text)
+        rest = relation.score, evidence, relation.head.linked, relation.tail.linked
+        yield dict(zip(COLUMNS, (record.id, *ends, *rest), strict=True)) | {
+            "head_mentions": [list(offsets) for offsets in relation.head.mentions],
+            "tail_mentions": [list(offsets) for offsets in relation.tail.mentions],
         }
 
 
@@ -53,17 +56,21 @@ def read_rows(source: Source) -> Iterator[Row]:
     for place, row in _saved_rows(source):
         try:
             score = None if row["score"] in ("", None) else float(row["score"])
-            texts = {column: string(row[column]) for column in COLUMNS if column != "score"}
+            texts = {column: string(row[column]) for column in _TEXTS}
+            flags = {column: _flag(row.get(column, True)) for column in _FLAGS}
         except (LookupError, TypeError, ValueError) as error:
             raise DocRelError(
                 f"{place}: cannot read this row ({error!r:.100}). A table has the columns "
                 f"{', '.join(COLUMNS)}, and a point in its scores."
             ) from error
-        yield texts | {"score": score}
+        if any(column not in row for column in _FLAGS):
+            source.report.note(f"Rows without {' and '.join(_FLAGS)}, taken as linked", place)
+        yield texts | flags | {"score": score}
 
 
 def cells(row: Row) -> list[str]:
     shown = row | {"score": "" if row["score"] is None else f"{row['score']:.4f}"}
+    shown |= {column: str(row[column]).lower() for column in _FLAGS}
     return [cell(shown[column]) for column in COLUMNS]
 
 
@@ -73,8 +80,12 @@ def cell(value: str) -> str:
     return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
 
 
-def _entity(group: Group, text: str) -> tuple[str, str, str]:
-    return group.id, text[slice(*group.mentions[0])] if group.mentions else "", group.label
+def _flag(value: object) -> bool:
+    return {"true": True, "false": False}[str(value).strip().lower()]
+
+
+def _entity(entity: Entity, text: str) -> tuple[str, str, str]:
+    return entity.id, text[slice(*entity.mentions[0])] if entity.mentions else "", entity.label
 
 
 def _saved_rows(source: Source) -> Iterator[tuple[str, Row]]:

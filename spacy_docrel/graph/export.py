@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..files import NOT_XML, create_binary, create_text
+from ..formats.files.opening import NOT_XML, create_binary, create_text
 from ..formats.table import cell
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ class TaggedWords(NamedTuple):
 
     source: Tensor  # (n_rows,) the embedding that each row starts from
     tags: Tensor  # (n_rows, width) the summed types of the mentions that have the word
-    which: Tensor  # (n_words,) each word's row
+    word_rows: Tensor  # (n_words,) each word's row
 
 
 @dataclass
@@ -71,20 +71,20 @@ class Layout:
         mention, word = self.words_of_mentions
         return segment_mean(words.index_select(0, word), mention, len(self.mention_words))
 
-    def tag_words(self, which: Tensor, tags: nn.Embedding) -> TaggedWords:
+    def tag_words(self, word_rows: Tensor, tags: nn.Embedding) -> TaggedWords:
         """`which` gives each word a row of embeddings. Tell apart the words that have one row but
         different tags. `tags` has two rows for each type, the second for a mention's first word."""
         mention, word = self.words_of_mentions
         tag = 2 * self.mention_type[mention] + (word == self.mention_words[mention, 0])
-        kind = which * (tags.num_embeddings + 1) + segment_sum(tag + 1, word, len(which))
-        n_tags = torch.bincount(word, minlength=len(which))
+        kind = word_rows * (tags.num_embeddings + 1) + segment_sum(tag + 1, word, len(word_rows))
+        n_tags = torch.bincount(word, minlength=len(word_rows))
         # A word of several mentions gets a row of its own.
         kind = torch.where(n_tags > 1, -(n_tags > 1).cumsum(0), kind)
         kinds, row = kind.unique(return_inverse=True)
         example = segment_max(torch.arange(len(row), device=row.device), row, len(kinds))
         shown = example[row[word]] == word
         summed = segment_sum(tags(tag[shown]), row[word[shown]], len(kinds))
-        return TaggedWords(which[example], summed, row)
+        return TaggedWords(word_rows[example], summed, row)
 
     def is_inside(self, word: Tensor, mention: Tensor) -> Tensor:
         start, end = self.mention_words[mention].unbind(1)

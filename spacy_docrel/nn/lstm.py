@@ -27,28 +27,31 @@ class BiLSTM(nn.Module):
         )
         self.dropout = nn.Dropout(0.0)
 
-    def forward(self, rows: Tensor, lengths: Tensor, which: Tensor | None = None) -> Tensor:
+    def forward(self, rows: Tensor, lengths: Tensor, word_rows: Tensor | None = None) -> Tensor:
         """`(n_rows, input_width)` to `(n_rows, width)`. Given `which`, read `rows[which]`."""
-        which = torch.arange(len(rows), device=rows.device) if which is None else which
-        is_plain = not (torch.is_grad_enabled() or rows.is_cuda)
-        is_wide = is_plain and len(which) >= _MIN_ROWS_PER_STEP * int(lengths.max())
+        word_rows = torch.arange(len(rows), device=rows.device) if word_rows is None else word_rows
+        is_plain = rows.is_cpu and not torch.is_grad_enabled()
+        is_wide = is_plain and len(word_rows) >= _MIN_ROWS_PER_STEP * int(lengths.max())
         # cuDNN has TF32. Autocast would give it float16, in which small gradients vanish.
         with torch.autocast(rows.device.type, enabled=False):
             for number, layer in enumerate(self.layers):
                 if number:
-                    rows, which = self.dropout(rows), torch.arange(len(rows), device=rows.device)
+                    rows, word_rows = (
+                        self.dropout(rows),
+                        torch.arange(len(rows), device=rows.device),
+                    )
                 run = step_through if is_wide else _run_padded
-                rows = run(cast(list[nn.LSTM], [*layer.children()]), rows, which, lengths)
+                rows = run(cast(list[nn.LSTM], [*layer.children()]), rows, word_rows, lengths)
         return rows
 
 
 def _run_padded(
-    directions: Sequence[nn.LSTM], table: Tensor, which: Tensor, lengths: Tensor
+    directions: Sequence[nn.LSTM], table: Tensor, word_rows: Tensor, lengths: Tensor
 ) -> Tensor:
     outputs = []
     for lstm, reverse in zip(directions, (False, True), strict=True):
         padding = _Padding(lengths, reverse=reverse)
-        outputs.append(padding.unpad([lstm(bucket)[0] for bucket in padding.pad(table, which)]))
+        outputs.append(padding.unpad([lstm(bucket)[0] for bucket in padding.pad(table, word_rows)]))
     return torch.cat(outputs, dim=1)
 
 
@@ -69,8 +72,10 @@ class _Padding:
         slots = torch.cat(real).nonzero()[:, 0]
         self.slot = torch.empty_like(slots).index_copy_(0, self.source[slots], slots)
 
-    def pad(self, table: Tensor, which: Tensor) -> list[Tensor]:
-        buckets = table.index_select(0, which[self.source]).split([a * b for a, b in self.shapes])
+    def pad(self, table: Tensor, word_rows: Tensor) -> list[Tensor]:
+        buckets = table.index_select(0, word_rows[self.source]).split(
+            [a * b for a, b in self.shapes]
+        )
         return [b.unflatten(0, shape) for b, shape in zip(buckets, self.shapes, strict=True)]
 
     def unpad(self, buckets: list[Tensor]) -> Tensor:

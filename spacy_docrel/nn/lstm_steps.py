@@ -13,14 +13,14 @@ from .segments import expand_ranges, starts_of
 
 
 def step_through(
-    directions: Sequence[nn.LSTM], table: Tensor, which: Tensor, lengths: Tensor
+    directions: Sequence[nn.LSTM], table: Tensor, word_rows: Tensor, lengths: Tensor
 ) -> Tensor:
     """Read the rows `table[which]` forwards and backwards: `(n_rows, 2 * hidden_width)`."""
     width = directions[0].hidden_size
     projected, recurrent = _weigh(directions, table)
     rows, n_running = _in_step_order(lengths)
     sizes = [2 * n for n in n_running]
-    sources = which[rows // 2] + rows % 2 * len(table)
+    sources = word_rows[rows // 2] + rows % 2 * len(table)
     states, half = table.new_empty(len(rows), width), table.new_tensor(0.5)
     # tanh(x) is 2 * (sigmoid(2x) - 0.5), which torch computes three times as fast. To spare the
     # factors, `cell` is twice the cell, and `state` is half the state.
@@ -33,7 +33,7 @@ def step_through(
         cell.mul_(forget).addcmul_(admit, news.sub_(half), value=4)
         state = torch.sigmoid(cell, out=target.view(2, n, -1)).sub_(half).mul_(emit)
     places = torch.empty_like(rows).index_copy_(0, rows, torch.arange(len(rows)))
-    return states.index_select(0, places).mul_(2).view(len(which), -1)
+    return states.index_select(0, places).mul_(2).view(len(word_rows), -1)
 
 
 def _weigh(directions: Sequence[nn.LSTM], table: Tensor) -> tuple[Tensor, Tensor]:

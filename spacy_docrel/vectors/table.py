@@ -10,8 +10,8 @@ import numpy as np
 import spacy
 from thinc.api import get_current_ops
 
+from ..document.words import word_keys
 from ..errors import DocRelError
-from ..words import word_keys
 
 _BUNDLED = {"biomedical": Path(__file__).parent.parent / "data" / "biomedical.npz"}
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
+from ..document.words import word_keys
 from ..errors import DocRelError
-from ..words import word_keys
 
 _MIN_COUNT = 3
 

@@ -1,1 +1,0 @@
-"""Looking at annotated data before training: what is in it, and which config suits it."""

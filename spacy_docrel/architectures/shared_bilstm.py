@@ -1,0 +1,99 @@
+"""The encoder whose one pass over a text serves both NER and relations.
+
+Each component holds a whole copy of it, and so can be saved, sourced or fine-tuned alone. While two
+copies have equal weights, the second takes over the sentences that the first has just read.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from threading import Lock
+
+import torch
+from spacy.util import registry
+from thinc.api import Model
+from thinc.types import Floats2d
+from torch import Tensor
+
+from ..features.batching import Batch
+from ..nn.encoders.shared_encoder import SharedEncoder
+from .needs import NEEDS, Needs
+from .pretrained import SHARED_ENCODER, start_from_weights
+from .shim import ModuleShim, backpropagate, run_module, shim_of, to_floats
+from .word_inputs import spelling_hashes, word_inputs
+
+NAME = "spacy_docrel.SharedBiLSTM.v1"
+
+# About 130 MB, and more than a batch of the bundled pipelines has.
+_MAX_WAITING_WORDS = 100_000
+
+
+class _Waiting:
+    """The states of sentences that NER has read, until the relations take them."""
+
+    def __init__(self) -> None:
+        self._states: OrderedDict[Hashable, Tensor] = OrderedDict()
+        self._n_words, self._lock = 0, Lock()
+
+    def add(self, keys: list[Hashable], states: list[Tensor]) -> None:
+        with self._lock:
+            for key, own in zip(keys, states, strict=True):
+                self._n_words += len(own) - len(self._states.pop(key, ()))
+                self._states[key] = own
+            while self._n_words > _MAX_WAITING_WORDS:
+                self._n_words -= len(self._states.popitem(last=False)[1])
+
+    def take(self, keys: list[Hashable]) -> list[Tensor] | None:
+        """Return them only if all are there."""
+        with self._lock:
+            found = {key: self._states.pop(key) for key in keys if key in self._states}
+            self._n_words -= sum(map(len, found.values()))
+        return [found[key] for key in keys] if all(key in found for key in keys) else None
+
+
+_WAITING = _Waiting()
+
+
+@registry.architectures(NAME)
+def build_shared_bilstm(weights: str | None = None) -> Model[Batch, Floats2d]:
+    """Training starts from the encoder of `biomed`, or from a file of `weights`."""
+    return Model(
+        NAME,
+        _forward,
+        init=partial(_initialize, Path(weights or SHARED_ENCODER)),
+        dims={"nO": None},
+        attrs={"dropout_rate": 0.0, "rows": {}, NEEDS: Needs(reads_tokens=False)},
+        shims=[ModuleShim(SharedEncoder)],
+    )
+
+
+def _initialize(path: Path, model: Model, X: Batch, Y: None = None) -> None:
+    start_from_weights(model, path)
+
+
+def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
+    output = _encode(model, batch, is_train) if is_train else _encode_once(model, batch)
+    return to_floats(output), partial(backpropagate, output)
+
+
+def _encode(model: Model, batch: Batch, is_train: bool) -> Tensor:
+    inputs = word_inputs(batch, model.attrs["rows"], spelling_hashes)
+    return run_module(model, *inputs, batch.layout.sentence_lengths, is_train=is_train)
+
+
+def _encode_once(model: Model, batch: Batch) -> Tensor:
+    fingerprint = shim_of(model).fingerprint
+    keys: list[Hashable] = [
+        (fingerprint, *instance.words[start:end])
+        for instance in batch.instances
+        for start, end in pairwise(instance.sentence_starts.tolist())
+    ]
+    has_mentions = len(batch.layout.mention_words) > 0
+    if has_mentions and (states := _WAITING.take(keys)):
+        return torch.cat(states)
+    output = _encode(model, batch, False)
+    if not has_mentions:
+        _WAITING.add(keys, list(output.split(batch.layout.sentence_lengths.tolist())))
+    return output

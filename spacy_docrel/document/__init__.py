@@ -1,0 +1,1 @@
+"""What a document is: its text, sentences, words, mentions, entities and relations."""

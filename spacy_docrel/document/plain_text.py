@@ -1,0 +1,50 @@
+"""A text as the models read it: the same, however it was typed or pasted."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from .annotation import Offsets
+from .capitals import in_usual_case
+from .typography import Edit, with_plain_characters, with_plain_spaces, without_invisibles
+from .wrapping import unwrapped
+
+
+class PlainText:
+    """`text` is the plain form. Users see only offsets into the original, so both are mapped."""
+
+    def __init__(self, original: str, *, keep_lines: bool = False) -> None:
+        self.text = original
+        # Where each character, and the end, stand in the original.
+        self._origins = np.arange(len(original) + 1)
+        if not original.isascii():
+            self._apply(without_invisibles(self.text))
+            self._apply(with_plain_characters(self.text))
+        self._apply(with_plain_spaces(self.text))
+        if not keep_lines:
+            self._apply(unwrapped(self.text))
+        self._apply(in_usual_case(self.text))
+
+    def from_original(self, offsets: Sequence | np.ndarray) -> np.ndarray:
+        """Map offsets, in an array of any shape, into the plain text."""
+        return self._origins.searchsorted(offsets)
+
+    def to_original(self, spans: Sequence[Offsets] | np.ndarray) -> np.ndarray:
+        """Map `(n, 2)` starts and ends back. A span that has part of a ligature gets all of it."""
+        starts, ends = np.asarray(spans, dtype=np.int64).reshape(-1, 2).T
+        ends = self._origins.searchsorted(self._origins[ends - 1], side="right")
+        return self._origins[np.stack([starts, ends], axis=1)]
+
+    def _apply(self, edits: Iterable[Edit]) -> None:
+        if not (edits := list(edits)):
+            return
+        pieces, position = [], 0
+        copies = np.ones(len(self._origins), dtype=np.int64)
+        for start, end, replacement in edits:
+            pieces += [self.text[position:start], replacement]
+            position = end
+            if len(replacement) != end - start:
+                copies[start:end] = 0
+                copies[start] = len(replacement)
+        self.text = "".join([*pieces, self.text[position:]])
+        self._origins = self._origins.repeat(copies)

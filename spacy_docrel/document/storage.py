@@ -1,0 +1,111 @@
+"""What a Doc carries in `user_data`.
+
+Only plain values are stored, since others break `DocBin`, `Doc.copy` or `n_process`.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from spacy.tokens import Doc
+
+from ..errors import DocRelError
+from .annotation import Entity, Relation
+
+_KEY = "_spacy_docrel"
+_VERSION = 1
+
+
+def load_relations(doc: Doc) -> list[Relation] | None:
+    """Return the Doc's relations, or None if it is not annotated."""
+    stored = _load(doc)
+    if "links" not in stored:
+        return None
+    entities = [
+        Entity(name, label, _offsets(mentions), linked)
+        for name, label, mentions, linked in stored["groups"]
+    ]
+    return [
+        Relation(entities[head], label, entities[tail], score, _offsets(evidence), is_cross)
+        for head, label, tail, score, evidence, is_cross in stored["links"]
+    ]
+
+
+def store_prediction(doc: Doc, relations: Sequence[Relation], component: str) -> None:
+    """Replace the relations, except those that components of other names predicted."""
+    # Relations that no component predicted have no entry, and drop out here.
+    earlier = zip(load_relations(doc) or (), _load(doc).get("components", ()), strict=False)
+    kept = [(relation, name) for relation, name in earlier if name != component]
+    store_relations(doc, [*(relation for relation, _ in kept), *relations])
+    _store(doc, components=[name for _, name in kept] + [component] * len(relations))
+
+
+def store_relations(doc: Doc, relations: Iterable[Relation]) -> None:
+    rows: dict[Entity, int] = {}
+    stored_relations = [
+        (
+            rows.setdefault(relation.head, len(rows)),
+            relation.label,
+            rows.setdefault(relation.tail, len(rows)),
+            relation.score,
+            relation.evidence,
+            relation.is_cross_sentence,
+        )
+        for relation in relations
+    ]
+    # The stored names of entities and relations are those of format 1.
+    _store(doc, groups=[*map(tuple, rows)], links=stored_relations, components=[])
+
+
+def get_doc_id(doc: Doc) -> str | None:
+    """Return the ID that the document had in its file, or that `set_doc_id` gave it."""
+    return _load(doc).get("id") or None
+
+
+def set_doc_id(doc: Doc, doc_id: str) -> None:
+    """Name the document in whatever it is written to."""
+    _store(doc, id=str(doc_id))
+
+
+def mark_entities_as_predicted(doc: Doc) -> None:
+    _store(doc, predicted_entities=True)
+
+
+def has_predicted_entities(doc: Doc) -> bool:
+    return bool(_load(doc).get("predicted_entities"))
+
+
+def load_source(doc: Doc) -> tuple[str, dict[str, Any]]:
+    """Return the document's ID, and the details that only its file format has."""
+    stored = _load(doc)
+    return stored.get("id", ""), stored.get("details", {})
+
+
+def store_source(doc: Doc, doc_id: str, details: dict[str, Any]) -> None:
+    _store(doc, id=doc_id, details=details)
+
+
+def _load(doc: Doc) -> dict[str, Any]:
+    stored = doc.user_data.get(_KEY)
+    if stored is None:
+        return {}
+    if stored["version"] > _VERSION:
+        raise DocRelError("This Doc was saved by a newer spacy-docrel. Upgrade to read it.")
+    if stored["length"] != _text_length(doc):
+        raise DocRelError(
+            "This Doc's relations were copied from a different text. Slice Docs without "
+            "`copy_user_data`, and run the pipeline on the slice."
+        )
+    return stored
+
+
+def _store(doc: Doc, **values: Any) -> None:
+    # A new dict, because shallow copies of the Doc share the old one.
+    doc.user_data[_KEY] = {**_load(doc), "version": _VERSION, "length": _text_length(doc), **values}
+
+
+def _text_length(doc: Doc) -> int:
+    return doc[-1].idx + len(doc[-1].text_with_ws) if len(doc) else 0
+
+
+def _offsets(pairs: Iterable[Iterable[int]]) -> tuple[tuple[int, int], ...]:
+    return tuple((start, end) for start, end in pairs)

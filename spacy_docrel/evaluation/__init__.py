@@ -1,0 +1,1 @@
+"""Comparing predicted relations with gold ones."""

@@ -1,0 +1,1 @@
+"""What `extract` does: predicting on a corpus of any size."""

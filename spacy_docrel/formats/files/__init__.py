@@ -1,0 +1,1 @@
+"""Files, archives and streams, whatever format their content has."""

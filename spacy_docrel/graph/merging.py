@@ -1,0 +1,98 @@
+"""Merging the relations of a corpus into one graph."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from spacy.tokens import Doc
+
+from ..document.annotation import Entity, Relation
+from ..document.entities import normalise
+from ..document.identifiers import Concept, is_linked, standard_type
+from ..document.plain_text import PlainText
+from ..formats.record import Record, as_records
+from ..formats.regions import with_evidence
+from ..formats.table import Row, rows_of
+
+if TYPE_CHECKING:
+    import networkx
+
+
+def to_graph(docs: Iterable[Doc], *, symmetric: Collection[str] = ()) -> "networkx.MultiDiGraph":
+    """Merge the Docs' relations. An edge's key is its label."""
+    return merge((row for record in as_records(docs) for row in graph_rows(record)), symmetric)
+
+
+def graph_rows(record: Record) -> Iterator[Row]:
+    """Yield rows whose IDs hold across documents, and which all have evidence."""
+    if not record.relations:
+        return
+    content = record.content()
+    names = {
+        mention[:3]: (mention.kb_id, True) if is_linked(mention.kb_id) else (name, False)
+        for mention, name in zip(content.mentions, content.names, strict=True)
+    }
+
+    def named(entity: Entity) -> Entity:
+        if entity.linked or not entity.mentions:
+            return entity
+        name, linked = names.get((*entity.mentions[0], entity.label), (entity.id, False))
+        return entity._replace(id=name, linked=linked)
+
+    def completed(relation: Relation) -> Relation:
+        return with_evidence(relation, content.sentences)._replace(
+            head=named(relation.head), tail=named(relation.tail)
+        )
+
+    for row in rows_of(replace(record, relations=[*map(completed, record.relations)])):
+        yield row | {f"{side}_name": row[f"{side}_id"] for side in ("head", "tail")}
+
+
+def merge(rows: Iterable[Row], symmetric: Collection[str] = ()) -> "networkx.MultiDiGraph":
+    """The graph is the same whatever the order of the rows."""
+    import networkx  # slow to import
+
+    # For each node, the documents in which it has each name and type.
+    spellings: dict[str, dict[tuple[str, str], set[str]]] = defaultdict(lambda: defaultdict(set))
+    support: dict[tuple[str, str, str], dict[tuple[str, str], float | None]] = defaultdict(dict)
+    for row in rows:
+        ends = [_node_id(row, side) for side in ("head", "tail")]
+        for node, side in zip(ends, ("head", "tail"), strict=True):
+            spellings[node][" ".join(row[f"{side}_text"].split()), row[f"{side}_label"]].add(
+                row["doc_id"]
+            )
+        head, tail = sorted(ends) if row["label"] in symmetric else ends
+        scores = support[head, tail, row["label"]]
+        place = row["doc_id"], " ".join(row["evidence"].split())
+        scores[place] = _best([scores.get(place), row["score"]])
+
+    graph: networkx.MultiDiGraph = networkx.MultiDiGraph()
+    for node, documents in sorted(spellings.items()):
+        name, label = min(documents, key=lambda spelling: (-len(documents[spelling]), spelling))
+        graph.add_node(node, name=name, type=label, documents=len(set().union(*documents.values())))
+    for (head, tail, label), scores in sorted(support.items()):
+        evidence = [
+            {"doc_id": doc_id, "text": text, "score": scores[doc_id, text]}
+            for doc_id, text in sorted(scores, key=lambda place: (-(scores[place] or 0), place))
+        ]
+        n_documents, score = len({doc_id for doc_id, _ in scores}), _best(scores.values())
+        graph.add_edge(
+            head, tail, label, label=label, documents=n_documents, score=score, evidence=evidence
+        )
+    return graph
+
+
+def _node_id(row: Row, side: str) -> str:
+    """The type comes first, since the gene 9606 is not the species 9606."""
+    name, text, label = (row[f"{side}_{column}"] for column in ("id", "text", "label"))
+    if row[f"{side}_linked"]:
+        return " ".join(":".join(Concept.of(label, name)).split())
+    # An ID such as `T1` holds only in its document. Unlinked entities merge by name, which a
+    # document can spell out, and a table cannot.
+    plain = row.get(f"{side}_name") or normalise(PlainText(text).text) or name
+    return " ".join(f"{standard_type(label)}:{plain}".split())
+
+
+def _best(scores: Iterable[float | None]) -> float | None:
+    return max((round(score, 4) for score in scores if score is not None), default=None)

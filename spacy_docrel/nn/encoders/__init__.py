@@ -1,0 +1,1 @@
+"""The layers that turn words into vectors."""

@@ -1,0 +1,38 @@
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..lstm import BiLSTM
+from .context_encoder import Lexicon
+
+# An LSTM's states are a fraction of the size of normalised words.
+STATE_GAIN = 2
+
+
+class SharedEncoder(nn.Module):
+    """A lexicon and two residual BiLSTMs. They are told nothing of the mentions, so that one pass
+    over a sentence serves to find its mentions and to relate them."""
+
+    def __init__(self, *, n_vectors: int, vector_width: int, width: int) -> None:
+        super().__init__()
+        self.lexicon = Lexicon(n_vectors=n_vectors, vector_width=vector_width, width=width)
+        self.lexicon.requires_grad_(False)
+        self.first = BiLSTM(input_width=width, width=width)
+        self.second = BiLSTM(input_width=width, width=width)
+        self.norm = nn.LayerNorm(width)
+        self.dropout = nn.Dropout(0.0)
+        self.width = width
+
+    def forward(self, features: Tensor, word_rows: Tensor, lengths: Tensor) -> Tensor:
+        """`features` has a vector's row and the hashes for each distinct word, and `word_rows`
+        says which of them each word is. Return `(n_words, width)`."""
+        table = self.lexicon(features[:, 0], features[:, 1:])
+        if self.training:
+            return self.read(self.dropout(table.index_select(0, word_rows)), lengths)
+        return self.read(table, lengths, word_rows)
+
+    def read(self, table: Tensor, lengths: Tensor, word_rows: Tensor | None = None) -> Tensor:
+        """Read embedded words in context. Given `word_rows`, they are `table[word_rows]`."""
+        states = self.first(table, lengths, word_rows)
+        states = states + self.second(self.dropout(states), lengths)
+        words = table if word_rows is None else functional.embedding(word_rows, table)
+        return self.norm(words.add(states, alpha=STATE_GAIN))

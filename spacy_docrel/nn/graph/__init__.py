@@ -1,0 +1,1 @@
+"""The document graph, which scores pairs of entities."""

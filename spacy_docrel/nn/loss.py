@@ -1,0 +1,31 @@
+"""The training objectives. Targets are from zero to one, and losses are summed."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+def relation_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """Both are `(n_pairs, n_labels)`.
+
+    Each label is a decision of its own, so a pair may have several. On related pairs the labels
+    also compete, which teaches the choice between them even where the relation is in doubt.
+    """
+    related = (targets > 0.5).any(1)
+    shares = functional.normalize(targets[related], p=1)
+    return functional.binary_cross_entropy_with_logits(
+        logits, targets, reduction="sum"
+    ) + functional.cross_entropy(logits[related], shares, reduction="sum")
+
+
+def span_targets(spans: Tensor, gold: Tensor, n_words: int, n_labels: int) -> Tensor:
+    """Return the targets of the words, and then of the `(n_spans, 2)` spans.
+    `gold` is `(n, 3)`: the first word, one past the last, and the label of each mention."""
+    first, end, label = gold.unbind(1)
+    changes = torch.zeros(n_words + 1, n_labels, device=gold.device)
+    changes.index_put_((first, label), changes.new_tensor(1.0), accumulate=True)
+    changes.index_put_((end, label), changes.new_tensor(-1.0), accumulate=True)
+    codes = (spans[:, :1] * (n_words + 1) + spans[:, 1:]) * n_labels
+    codes = codes + torch.arange(n_labels, device=gold.device)
+    is_gold = torch.isin(codes, (first * (n_words + 1) + end) * n_labels + label)
+    return torch.cat([changes.cumsum(0)[:-1] > 0, is_gold]).float()

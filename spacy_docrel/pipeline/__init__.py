@@ -1,0 +1,1 @@
+"""The spaCy components, and loading and running the pipelines that have them."""

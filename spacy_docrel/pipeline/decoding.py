@@ -1,0 +1,72 @@
+"""From the scores of candidate pairs to relations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..document.annotation import Relation
+from ..features.instances import Instance
+from .calibration import Calibration, deciding_scores
+
+
+@dataclass
+class Scored:
+    instance: Instance
+    scores: np.ndarray  # (n_pairs, n_labels) probabilities
+    # (n_pairs, n_labels) the label suits the types, and is no symmetric one the second time
+    is_possible: np.ndarray
+    evidence: np.ndarray  # (n_pairs, 2) sentences of the head and of the tail
+
+    def calibrated(self, calibration: Calibration) -> "Scored":
+        return replace(self, scores=calibration.apply(self.scores))
+
+
+def merge_directions(
+    instance: Instance, scores: np.ndarray, is_symmetric: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Average both directions of the labels that are symmetric, and mark the second of the two."""
+    pairs = instance.pairs
+    reverse = instance.pair_rows(pairs[:, ::-1])
+    merged = (reverse >= 0)[:, None] & is_symmetric
+    scores = np.where(merged, (scores + scores[reverse]) / 2, scores)
+    return scores, merged & (pairs[:, :1] > pairs[:, 1:])
+
+
+def relations_above(
+    scored: Scored, threshold: float, labels: Sequence[str], *, exclusive: bool
+) -> list[Relation]:
+    """Return the relations that reach the threshold. A symmetric one comes once."""
+    is_kept = deciding_scores(scored.scores * scored.is_possible, exclusive=exclusive) >= threshold
+    return _relations(scored, labels, *np.nonzero(is_kept & scored.is_possible))
+
+
+def best_relations(scored: Scored, pairs: np.ndarray, labels: Sequence[str]) -> list[Relation]:
+    """Return the likeliest relation for each of these candidates, however low its score."""
+    rows = scored.instance.pair_rows(pairs)
+    best = scored.scores[rows].argmax(axis=1)
+    is_kept = scored.is_possible[rows, best]
+    return _relations(scored, labels, rows[is_kept], best[is_kept])
+
+
+def _relations(
+    scored: Scored, labels: Sequence[str], rows: np.ndarray, columns: np.ndarray
+) -> list[Relation]:
+    entities, sentences = scored.instance.entities, scored.instance.sentences
+    return [
+        Relation(
+            entities[head],
+            labels[label],
+            entities[tail],
+            score,
+            tuple(sentences.offsets[sentence] for sentence in sorted(set(evidence))),
+            sentences.separate(entities[head], entities[tail]),
+        )
+        for (head, tail), label, score, evidence in zip(
+            scored.instance.pairs[rows].tolist(),
+            columns.tolist(),
+            scored.scores[rows, columns].tolist(),
+            scored.evidence[rows].tolist(),
+            strict=True,
+        )
+    ]

@@ -1,0 +1,42 @@
+"""What a pipeline is built and trained with, unless a config says otherwise.
+
+The factories, `docrel init` and the files in `configs/` all take their values from here.
+"""
+
+from typing import Any
+
+Block = dict[str, Any]
+
+PRETRAINED_ENCODER: Block = {"@architectures": "spacy_docrel.PretrainedBiLSTM.v1"}
+# For words that the pretrained one does not know well: other languages, and lab protocols.
+FRESH_ENCODER: Block = {
+    "@architectures": "spacy_docrel.BiLSTM.v1",
+    "spelling_width": 64,
+    "type_width": 32,
+    "width": 256,
+}
+# By what the relations are between.
+RELATION_MODELS: dict[str, Block] = {
+    "entity": {"@architectures": "spacy_docrel.SalientGraph.v1", "encoder": PRETRAINED_ENCODER},
+    "mention": {
+        "@architectures": "spacy_docrel.FastContextAware.v1",
+        "encoder": PRETRAINED_ENCODER,
+    },
+}
+NER_MODEL: Block = {
+    "@architectures": "spacy_docrel.SpanFinder.v1",
+    "encoder": PRETRAINED_ENCODER | {"word_dropout": 0.03, "adversarial": 0.0},
+}
+
+DROPOUT = 0.2
+OPTIMIZER: Block = {
+    "@optimizers": "Adam.v1",
+    "learn_rate": 0.002,
+    "L2": 0.05,
+    "grad_clip": 0.0,
+    "use_averages": True,
+}
+# Protocols repeat themselves, and a model overfits them within a few epochs.
+PROTOCOL_OPTIMIZER: Block = {"L2": 0.3}
+TRANSFORMER_OPTIMIZER: Block = {"grad_clip": 1.0}
+WORDS_PER_STEP = {"entity": 1_800, "mention": 500}

@@ -1,0 +1,82 @@
+"""Loading the pipeline that a user names, and finding its relation components."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+
+from ..errors import DocRelError
+from . import bundles
+from .component import DocRelation
+
+
+def pipeline_folder(name: str) -> Path:
+    if _is_bundled(name):
+        return bundles.folder_of(name)
+    if spacy.util.is_package(name):
+        return spacy.util.get_package_path(name)
+    if not Path(name, "meta.json").is_file():
+        raise DocRelError(
+            f"{name}: this is neither a pipeline's folder, such as training/model-best, nor an "
+            f"installed pipeline, nor one of: {', '.join(bundles.BUNDLED)}."
+        )
+    return Path(name).resolve()
+
+
+def load_pipeline(
+    name: str,
+    *,
+    threshold: float | None = None,
+    label_map: Mapping[str, str] | None = None,
+    gpu_id: int = -1,
+) -> Language:
+    """Load a pipeline that has a `doc_relation` component: bundled, in a folder or installed."""
+    if gpu_id >= 0 and not spacy.prefer_gpu(gpu_id):
+        raise DocRelError("--gpu-id needs a GPU and cupy. Install cupy, or leave the option out.")
+    pipeline_folder(name)
+    try:
+        nlp = bundles.load(name) if _is_bundled(name) else spacy.load(name)
+    except DocRelError:
+        raise
+    except Exception as error:  # each of a pipeline's files fails in a way of its own
+        raise DocRelError(
+            f"{name}: cannot load this pipeline. Copy or install it again, with the packages "
+            f"that it needs. The cause: {' '.join(str(error).split()):.400}"
+        ) from error
+    for component in relation_components(nlp):
+        if threshold is not None:
+            component.threshold = threshold
+        names = {**component.settings.label_map, **(label_map or {})}
+        component.settings = replace(component.settings, label_map=names)
+    _check_targets(nlp, label_map or {})
+    return nlp
+
+
+def relation_component(nlp: Language) -> DocRelation:
+    """Where there are several, the last one's settings say how the relations are scored."""
+    return relation_components(nlp)[-1]
+
+
+def relation_components(nlp: Language) -> list[DocRelation]:
+    components = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, DocRelation)]
+    if not components:
+        raise DocRelError(f"The pipeline has no doc_relation component, only {nlp.pipe_names}.")
+    return components
+
+
+def _check_targets(nlp: Language, label_map: Mapping[str, str]) -> None:
+    schemas = [component.learned.schema for component in relation_components(nlp)]
+    for old, new in label_map.items():
+        if all(schema.type_id(new.casefold()) is None for schema in schemas):
+            known = sorted({name for schema in schemas for name in schema.entity_types})
+            raise DocRelError(
+                f"--label-map {old}={new}: the model has no entity label {new!r}. "
+                f"Choose from: {', '.join(known)}."
+            )
+
+
+def _is_bundled(name: str) -> bool:
+    # A folder of corpus files may well be called "cdr" too.
+    return name in bundles.BUNDLED and not Path(name, "meta.json").is_file()

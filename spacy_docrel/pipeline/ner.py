@@ -1,0 +1,194 @@
+"""The `word_ner` component: NER on the same plain words that the relations are read from."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from thinc.api import Model, Optimizer, set_dropout_rate
+from torch.nn import functional
+
+from ..architectures.relabel import relabel
+from ..architectures.shim import shim_of
+from ..architectures.span_finder import FoundSpans
+from ..document.annotation import Mention
+from ..document.content import Content
+from ..document.mentions import find_mentions, has_mentions
+from ..document.reader import marked_starts
+from ..document.sentences import Segmentation
+from ..document.storage import mark_entities_as_predicted
+from ..document.tokens import add_ents
+from ..errors import DocRelError
+from ..features.batching import Batch, group_by_size
+from ..features.instances import Instance, words_only
+from ..features.schema import Schema
+from ..features.targets import gold_spans
+from ..nn.loss import span_targets
+from .calibration import sigmoid
+from .defaults import NER_MODEL
+from .gradients import loss_and_gradient
+
+# A longer text is read in pieces, which bounds the memory.
+_MAX_SENTENCES = 100
+
+
+@Language.factory(
+    "word_ner",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config={
+        "model": NER_MODEL,
+        "segmentation": "sentences",
+        "threshold": 0.4,
+        "scorer": {"@scorers": "spacy.ner_scorer.v1"},
+    },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_word_ner(
+    nlp: Language,
+    name: str,
+    model: Model,
+    segmentation: Segmentation,
+    threshold: float,
+    scorer: Callable[..., dict[str, Any]] | None,
+) -> "WordNer":
+    return WordNer(nlp, model, name, segmentation, threshold, scorer)
+
+
+class WordNer(TrainablePipe):
+    """Fills `doc.ents`, whatever the tokenizer. Entities that a Doc already has are kept."""
+
+    def __init__(
+        self,
+        nlp: Language,
+        model: Model,
+        name: str,
+        segmentation: Segmentation,
+        threshold: float,
+        scorer: Callable[..., dict[str, Any]] | None,
+    ) -> None:
+        self.vocab, self.model, self.name, self.scorer = nlp.vocab, model, name, scorer
+        self.segmentation, self.threshold = segmentation, threshold
+        self.cfg: dict[str, Any] = {"labels": []}
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg["labels"])
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[Mention]]:
+        """Return the mentions of each Doc, which is left as it is."""
+        if shim_of(self.model).module is None:
+            raise DocRelError(f"{self.name!r} is not trained. Train it with `spacy train`.")
+        docs = list(docs)
+        pieces = [(number, own) for number, doc in enumerate(docs) for own in self._pieces(doc)]
+        found = defaultdict(list)
+        for positions in group_by_size({n: len(own.words) for n, (_, own) in enumerate(pieces)}):
+            batch = self._batch([pieces[position][1] for position in positions])
+            for piece, mention in self._decode(batch, self.model.predict(batch)):
+                found[pieces[positions[piece]][0]].append(mention)
+        return [sorted(found[number]) for number in range(len(docs))]
+
+    def set_annotations(self, docs: Iterable[Doc], mentions: Iterable[list[Mention]]) -> None:
+        """Store what `predict` returned."""
+        for doc, own in zip(docs, mentions, strict=True):
+            add_ents(doc, own)
+            mark_entities_as_predicted(doc)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from the examples whose entities are annotated, and add the loss to `losses`."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "WordNer.update")
+        annotated = (example for example in examples if has_mentions(example.reference))
+        pieces = [(e, piece) for e in annotated for piece in self._pieces(e.predicted)]
+        set_dropout_rate(self.model, drop)
+        for positions in group_by_size({n: len(own.words) for n, (_, own) in enumerate(pieces)}):
+            batch = self._batch([pieces[position][1] for position in positions])
+            found, backprop = self.model.begin_update(batch)
+            loss, d_logits = self.get_loss([pieces[p][0] for p in positions], (batch, found))
+            backprop(d_logits)
+            losses[self.name] += loss
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    def get_loss(
+        self, examples: Iterable[Example], scores: tuple[Batch, FoundSpans]
+    ) -> tuple[float, np.ndarray]:
+        """Return the mean loss and its gradient. The batch has an instance for each example."""
+        batch, found = scores
+        gold, n_words = [], 0
+        for example, instance in zip(examples, batch.instances, strict=True):
+            own = gold_spans(instance, find_mentions(example.reference), self.labels)
+            gold.append(own + [n_words, n_words, 0])
+            n_words += len(instance.words)
+        spans, mentions = map(torch.as_tensor, (found.spans, np.concatenate(gold)))
+        targets = span_targets(spans, mentions, n_words, len(self.labels))
+        objective = partial(functional.binary_cross_entropy_with_logits, reduction="sum")
+        return loss_and_gradient(objective, found.logits, targets, len(gold))
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        """Build the model for the labels of the examples, and any that were added."""
+        validate_get_examples(get_examples, "WordNer.initialize")
+        found = {m.label for example in get_examples() for m in find_mentions(example.reference)}
+        self.cfg["labels"] = sorted({*self.labels, *found})
+        if not self.labels:
+            raise DocRelError(f"The training data has no entities for {self.name!r} to learn.")
+        self.model.initialize(X=self._batch([]))
+
+    def add_label(self, label: str) -> int:
+        """Add an entity label, before training or after it. Return 1 if it is new, and else 0."""
+        if label in self.labels:
+            return 0
+        old, self.cfg["labels"] = self.labels, [*self.labels, label]
+        if shim_of(self.model).module is not None:
+            relabel(self.model, Schema(old, ["none"]), Schema(self.labels, ["none"]))
+        return 1
+
+    def _pieces(self, doc: Doc) -> list[Instance]:
+        content = Content(doc.text, (), self.segmentation, marked_starts(doc))
+        whole = words_only(content, _MAX_SENTENCES)
+        n_sentences = len(whole.sentence_lengths)
+        if n_sentences <= _MAX_SENTENCES:
+            return [whole] if whole.words else []
+        starts = range(0, n_sentences, _MAX_SENTENCES)
+        return [whole.excerpt(n, min(n + _MAX_SENTENCES, n_sentences))[0] for n in starts]
+
+    def _batch(self, instances: Sequence[Instance]) -> Batch:
+        return Batch(instances, n_entity_types=1, n_labels=len(self.labels))
+
+    def _decode(self, batch: Batch, found: FoundSpans) -> Iterator[tuple[int, Mention]]:
+        """Take the likeliest spans that do not overlap. Yield each with its instance's number."""
+        places = np.concatenate([instance.word_places for instance in batch.instances])
+        ends = np.cumsum([len(instance.words) for instance in batch.instances])
+        scores = sigmoid(found.logits[len(places) :])
+        best, is_taken = scores.max(axis=1, initial=0), bytearray(len(places))
+        rows = np.flatnonzero(best >= self.threshold)
+        rows = rows[np.argsort(-best[rows], kind="stable")]
+        spans = found.spans[rows]
+        columns = (
+            *spans.T,
+            ends.searchsorted(spans[:, 0], side="right"),
+            places[spans[:, 0], 0],
+            places[spans[:, 1] - 1, 1],
+            scores[rows].argmax(axis=1),
+        )
+        for first, after, piece, start, end, label in np.stack(columns, axis=1).tolist():
+            if not any(is_taken[first:after]):
+                is_taken[first:after] = b"\1" * (after - first)
+                yield piece, Mention(start, end, self.cfg["labels"][label])

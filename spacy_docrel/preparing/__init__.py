@@ -1,0 +1,1 @@
+"""What `convert`, `check` and `init` do to get annotated data ready for training."""
