@@ -7,7 +7,7 @@ export PATH := $(BIN):$(PATH)
 .PHONY: example demo test lint benchmark gpu
 
 example: .venv/installed
-	"$(BIN)/docrel" extract cdr assets/case.txt -o relations.tsv
+	"$(BIN)/docrel" extract biomed assets/case.txt -o relations.tsv
 	@cat relations.tsv
 
 demo: .venv/installed

@@ -13,14 +13,14 @@ vars:
   version: "0.1.0"
   # GDA's folder, which has training_data and testing_data
   gda: "downloads/gda"
-  # The running text that the bundled vectors and encoder learn from
+  # The running text that the bundled vectors and encoders learn from
   text: "downloads/text"
 
 directories: ["corpus", "training", "metrics", "packages"]
 
 workflows:
   all: [convert, train, evaluate, package]
-  cdr: [cdr-alone, cdr-distilled, cdr-papers, summarise]
+  cdr: [cdr-alone, cdr-papers, summarise]
   biored: [biored-default, summarise]
   gda: [gda-default, summarise]
   gda-folds: [gda-cross-validation, summarise]
@@ -28,7 +28,8 @@ workflows:
   wnut: [wnut-default, wnut-papers, summarise]
   mstg: [mstg-default, mstg-papers, summarise]
   ablations: [cdr-alone, ablate-default, ablate-paper, summarise]
-  bundles: [vectors, encoder, cdr-alone, cdr-distilled, bundle-cdr, bundle-wetlab, summarise]
+  pretraining: [spellings, vectors, encoder]
+  biomed: [shared-encoder, linker, biomed-broad, biomed-focused, bundle-biomed, score-biomed]
   studies: [data-size, distinct-lines, summarise]
 
 commands:
@@ -66,16 +67,6 @@ commands:
     script:
       - "python -m scripts.experiment cdr-alone-dev cdr --config document_graph --split dev --steps 400 --gpu-id ${vars.gpu_id}"
       - "python -m scripts.experiment cdr-alone cdr --config document_graph --with-dev --calibrated-by cdr-alone-dev --steps 800 --gpu-id ${vars.gpu_id}"
-    no_skip: true
-
-  - name: cdr-distilled
-    help: "Distil the models of cdr-alone on ChemDisGene, then fine-tune and score on CDR"
-    script:
-      - "python -m scripts.short_texts corpus/short.spacy corpus/short-sample.spacy"
-      - "python -m scripts.distil training/student-dev training/cdr-alone-dev/seed-0/model-last training/cdr-alone-dev/seed-1/model-last training/cdr-alone-dev/seed-2/model-last --steps 1100 --extra corpus/short.spacy --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment cdr-distilled-dev cdr --config document_graph --split dev --steps 330 --start-from training/student-dev/model-last --extra corpus/short-sample.spacy --override training.optimizer.learn_rate=0.001 --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.distil training/student training/cdr-alone/seed-0/model-last training/cdr-alone/seed-1/model-last training/cdr-alone/seed-2/model-last --steps 1100 --extra corpus/short.spacy --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.experiment cdr-distilled cdr --config document_graph --with-dev --calibrated-by cdr-distilled-dev --steps 550 --start-from training/student/model-last --extra corpus/short-sample.spacy --override training.optimizer.learn_rate=0.001 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: cdr-papers
@@ -171,9 +162,9 @@ commands:
     no_skip: true
 
   - name: long-documents
-    help: "Score a model of cdr-distilled on CDR's dev abstracts joined together"
+    help: "Score the bundled cdr on CDR's test abstracts joined together"
     script:
-      - "python -m scripts.joined training/cdr-distilled-dev/seed-0/model-last"
+      - "python -m scripts.joined cdr"
     no_skip: true
 
   - name: ablate-default
@@ -220,21 +211,62 @@ commands:
       - "python -m scripts.pretrain -o spacy_docrel/data/encoder.safetensors '${vars.text}/ade-v2.txt.gz' '${vars.text}/alzheimer-pubmed.txt.gz' '${vars.text}/bannach-brown.txt.gz' '${vars.text}/chemdisgene.txt.gz' '${vars.text}/cohen-drug-reviews.txt.gz' '${vars.text}/drug-combo.txt.gz' '${vars.text}/gene-review-pubs.txt.gz' '${vars.text}/ner-corpora.txt.gz' '${vars.text}/ohsumed.txt.gz'"
     no_skip: true
 
-  - name: bundle-cdr
-    help: "Train the NER of the bundled cdr pipeline, put it together and score it"
+  - name: spellings
+    help: "List how the frequent words are capitalised"
     script:
-      - "python -m scripts.bundle cdr training/cdr-distilled/seed-0/model-last --steps 1000 --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.robustness cdr-alone cdr"
-      - "python -m scripts.robustness cdr-distilled cdr"
+      - "python -m scripts.spellings '${vars.text}' -o spacy_docrel/data/spellings.txt.gz"
+    no_skip: true
+
+  - name: shared-encoder
+    help: "Pretrain the encoder of biomed and cdr"
+    script:
+      - "python -m scripts.pretrain_shared '${vars.text}' -o training/shared-encoder.safetensors"
+    no_skip: true
+
+  - name: linker
+    help: "Build the bundled linker, and one that has not seen the dev sets"
+    script:
+      - "python -m scripts.linking.build training/linker-dev.bin"
+      - "python -m scripts.linking.build spacy_docrel/data/linker.bin --with-dev"
+    no_skip: true
+
+  - name: biomed-broad
+    help: "Train one encoder, NER and relations on every biomedical corpus"
+    script:
+      - "python -m scripts.biomed.train broad training/shared-encoder.safetensors training/broad.safetensors"
+    no_skip: true
+
+  - name: biomed-focused
+    help: "Go on with BioRED for biomed and CDR for cdr, without and with their dev sets"
+    script:
+      - "python -m scripts.biomed.train focused training/broad.safetensors training/focused-dev.safetensors --text '${vars.text}'"
+      - "python -m scripts.biomed.train focused training/broad.safetensors training/focused.safetensors --text '${vars.text}' --with-dev"
+    no_skip: true
+
+  - name: bundle-biomed
+    help: "Calibrate biomed and cdr, and put them in the package"
+    script:
+      - "python -m scripts.biomed.bundle training/focused.safetensors training/focused-dev.safetensors training/linker-dev.bin"
+    no_skip: true
+
+  - name: score-biomed
+    help: "Score the bundled biomed and cdr"
+    script:
+      - "python -m scripts.score_bundle biomed"
+      - "python -m scripts.score_bundle cdr"
+      - "python -m scripts.statements biomed"
       - "python -m scripts.statements cdr"
+      - "python -m scripts.agreement biomed"
+      - "python -m scripts.agreement cdr"
+      - "python -m scripts.linking.accuracy spacy_docrel/data/linker.bin --split test"
     no_skip: true
 
   - name: bundle-wetlab
     help: "Train the bundled wetlab pipeline and score it"
     script:
       - "python -m scripts.experiment wetlab mstg --config fast_context_aware --steps 1200 --seed 0 --without-copies --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.bundle wetlab training/wetlab/seed-0/model-last --steps 700 --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.robustness wetlab wetlab"
+      - "python -m scripts.wetlab training/wetlab/seed-0/model-last --steps 1000 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.score_bundle wetlab"
     no_skip: true
 
   - name: summarise

@@ -10,6 +10,7 @@ import spacy
 import typer
 
 from scripts.command import run
+from scripts.score_bundle import CORPORA
 from spacy_docrel import DocRelError
 
 from . import models, scale
@@ -18,7 +19,7 @@ from .measure import Row
 Case = Callable[[Path, int], Iterable[Row]]
 
 CASES: dict[str, list[Case]] = {
-    "bundles": [partial(models.bundle, "cdr", "cdr"), partial(models.bundle, "mstg", "wetlab")],
+    "bundles": [partial(models.bundle, corpus, name) for name, corpus in CORPORA.items()],
     "graphs": [
         partial(models.architecture, "cdr", "document_graph"),
         partial(models.architecture, "cdr", "document_graph_paper"),

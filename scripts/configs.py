@@ -56,6 +56,18 @@ RECIPES = {
         "The default for protocols, where a line is a step and two tubes are two things.",
         _PROTOCOLS,
     ),
+    "protocol_ner": Recipe(
+        "The NER of the bundled `wetlab`.",
+        _PROTOCOLS,
+        {
+            "nlp.pipeline": ["ner"],
+            _RELATIONS: None,
+            "initialize.components": {},
+            "training.batcher.size": 4,
+            "training.optimizer.L2": 0.05,
+        },
+        Options(ner=True),
+    ),
     "biored": Recipe(
         "For BioRED, whose relations have no direction, and one label each.",
         replace(_ABSTRACTS, reader=DocReader(symmetric=_BIORED_LABELS), exclusive=True),
@@ -94,12 +106,12 @@ RECIPES = {
         },
     ),
     "context_aware": Recipe(
-        "Context-Aware as published: one LSTM run for each pair, and links within a line only.",
+        "Context-Aware as published: one LSTM run for each pair, and relations within a line only.",
         _PROTOCOLS,
         _sentence_model("ContextAware"),
     ),
     "gp_gnn": Recipe(
-        "GP-GNN as published: one LSTM run for each pair, and links within a line only.",
+        "GP-GNN as published: one LSTM run for each pair, and relations within a line only.",
         _PROTOCOLS,
         _sentence_model("GPGNN"),
     ),
@@ -114,6 +126,8 @@ def text_of(recipe: Recipe) -> str:
         for section in sections:
             block = block[section]
         block[key] = value
+        if value is None:
+            del block[key]
     header = f"# {recipe.purpose}\n# Written by `python -m scripts.configs`.\n\n"
     return f"{header}{config.to_str(interpolate=False)}\n"
 

@@ -1,4 +1,4 @@
-"""Score a pipeline on CDR's dev abstracts joined into one document, and time it."""
+"""Score a pipeline on CDR's test abstracts joined into one document, and time it."""
 
 import time
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from .corpora import find_corpus
 
 def main(model: str) -> None:
     nlp = load_pipeline(model)
-    records = [from_doc(doc) for doc in find_corpus("cdr").read("dev")]
+    records = [from_doc(doc) for doc in find_corpus("cdr").read("test")]
     ordered = [record.id for record in records]
     halves = ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]
     gold = {

@@ -14,6 +14,11 @@ from spacy_docrel.formats.files.opening import DEFAULT_ENCODING, open_text
 _SENTENCE_LENGTHS = range(4, 101)
 
 
+def text_files(paths: Iterable[Path]) -> list[Path]:
+    """Return the files, and those in the folders, in a fixed order."""
+    return sorted(file for path in paths for file in (path.iterdir() if path.is_dir() else [path]))
+
+
 def number_words(paths: Iterable[Path]) -> tuple[list[str], array, array]:
     """Return the distinct words, which of them each word is, and the lengths of the sentences."""
     numbers: dict[str, int] = {}

@@ -1,9 +1,9 @@
 """Pretrain the encoder: have it guess each word from the words before and after it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import safetensors.torch
@@ -21,7 +21,7 @@ from spacy_docrel.nn.segments import starts_of
 from spacy_docrel.vectors import VectorTable, load_vectors
 
 from .command import run
-from .number_words import number_words
+from .number_words import number_words, text_files
 
 _WORDS_PER_BATCH = 3_000
 _LEARN_RATE = 0.004
@@ -32,6 +32,25 @@ _SPELLED_SHARE = 0.05
 _FREQUENT = 4
 _ANSWER_WIDTH = 128
 _SAMPLED_WORDS = 100_000
+
+
+class NumberedText(NamedTuple):
+    table: VectorTable
+    features: Tensor  # of the distinct words
+    words: Tensor
+    lengths: Tensor  # of the sentences
+
+    @classmethod
+    def of(cls, paths: Sequence[Path]) -> "NumberedText":
+        table = load_vectors(VECTORS)
+        distinct, *numbers = number_words(text_files(paths))
+        words, lengths = (torch.tensor(np.array(values, dtype=np.int64)) for values in numbers)
+        features = torch.tensor(word_features(distinct, table.rows, spelling_hashes))
+        return cls(table, features, words, lengths)
+
+
+def guessed_share(counts: Tensor) -> Tensor:
+    return (_FREQUENT / counts).sqrt()
 
 
 class WordGuesser(nn.Module):
@@ -46,20 +65,27 @@ class WordGuesser(nn.Module):
         self.answers = nn.Linear(width, _ANSWER_WIDTH)
 
     def forward(self, features: Tensor, words: Tensor, lengths: Tensor) -> Tensor:
-        """Return the loss. The choice is among the batch's own words, which keeps it cheap."""
         distinct, words, counts = words.unique(return_inverse=True, return_counts=True)
-        rows, hashes = features[distinct, 0], features[distinct, 1:]
-        embedded = self.lexicon(
-            rows.masked_fill(torch.rand(len(rows)) < _SPELLED_SHARE, -1), hashes
-        )
+        embedded = self.embed(features[distinct])
         forwards, backwards = self.lstm(embedded.index_select(0, words), lengths).chunk(2, dim=1)
-        is_guessed = torch.rand(len(words)) < (_FREQUENT / counts[words]).sqrt()
+        is_guessed = torch.rand(len(words)) < guessed_share(counts[words])
         starts = starts_of(lengths)
         is_guessed[starts] = is_guessed[starts + lengths - 1] = False
         guessed = is_guessed.nonzero()[:, 0]
         around = [forwards.index_select(0, guessed - 1), backwards.index_select(0, guessed + 1)]
-        guesses = self.guess(STATE_GAIN * torch.cat(around, dim=1))
-        return functional.cross_entropy(guesses @ (0.2 * self.answers(embedded)).T, words[guessed])
+        return self.loss(STATE_GAIN * torch.cat(around, dim=1), embedded, words[guessed])
+
+    def embed(self, features: Tensor) -> Tensor:
+        rows = features[:, 0].masked_fill(torch.rand(len(features)) < _SPELLED_SHARE, -1)
+        return self.lexicon(rows, features[:, 1:])
+
+    def loss(self, contexts: Tensor, embedded: Tensor, answers: Tensor) -> Tensor:
+        """The choice is among the batch's own words, which keeps it cheap."""
+        logits = self.guess(contexts) @ (0.2 * self.answers(embedded)).T
+        return functional.cross_entropy(logits, answers)
+
+    def weights(self) -> dict[str, Tensor]:
+        return {k: own for k, own in self.state_dict().items() if k.startswith(("lexicon", "lstm"))}
 
     @torch.no_grad()
     def standardise(self, features: Tensor) -> None:
@@ -87,41 +113,49 @@ def _batches(words: Tensor, lengths: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
             yield words[(starts[batch, None] + steps)[steps < lengths[batch, None]]], lengths[batch]
 
 
+def pretrain(
+    model: nn.Module,
+    losses: Iterable[Tensor],
+    optimizers: Sequence[torch.optim.Optimizer],
+    learn_rate: float,
+    warmup_steps: int,
+    steps: int,
+) -> None:
+    recent = []
+    for step, loss in enumerate(losses, start=1):
+        loss.backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        share = min(step / warmup_steps, 1, 2 * (1 - step / steps))
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = learn_rate * share
+            optimizer.step()
+            optimizer.zero_grad()
+        recent.append(loss.item())
+        if step % 250 == 0 or step == steps:
+            print(f"Step {step:,}: loss {np.mean(recent[-250:]):.3f}", flush=True)
+
+
+def save_weights(model: WordGuesser, text: NumberedText, output: Path) -> None:
+    model.standardise(text.features[text.words[:: len(text.words) // _SAMPLED_WORDS + 1]])
+    weights = {name: own.half() for name, own in model.weights().items() if own.is_floating_point()}
+    with replacing(output) as draft:
+        safetensors.torch.save_file(weights, draft)
+
+
 def main(
     texts: Annotated[list[Path], typer.Argument(help="Files with a paragraph on each line.")],
     output: Annotated[Path, typer.Option("--output", "-o")],
     width: int = 256,
     steps: int = 9_000,
 ) -> None:
-    table = load_vectors(VECTORS)
-    distinct, *numbers = number_words(sorted(texts))
-    features = torch.tensor(word_features(distinct, table.rows, spelling_hashes))
-    words, lengths = (torch.tensor(np.array(values, dtype=np.int64)) for values in numbers)
+    text = NumberedText.of(texts)
     torch.manual_seed(0)
-    model = WordGuesser(table, width=width)
-    optimizer = torch.optim.AdamW(
-        model.parameters(), betas=(0.9, 0.98), weight_decay=0.02, fused=True
-    )
-    losses = []
-    for step, batch in enumerate(islice(_batches(words, lengths), steps), start=1):
-        share = min(step / _WARMUP_STEPS, 1, 2 * (1 - step / steps))
-        optimizer.param_groups[0]["lr"] = _LEARN_RATE * share
-        loss = model(features, *batch)
-        loss.backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
-        losses.append(loss.item())
-        if step % 250 == 0 or step == steps:
-            print(f"Step {step:,}: loss {np.mean(losses[-250:]):.3f}", flush=True)
-    model.standardise(features[words[:: len(words) // _SAMPLED_WORDS + 1]])
-    weights = {
-        name: tensor.half()
-        for name, tensor in model.state_dict().items()
-        if name.startswith(("lexicon", "lstm")) and tensor.is_floating_point()
-    }
-    with replacing(output) as draft:
-        safetensors.torch.save_file(weights, draft)
+    model = WordGuesser(text.table, width=width)
+    adam = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+    batches = islice(_batches(text.words, text.lengths), steps)
+    losses = (model(text.features, *batch) for batch in batches)
+    pretrain(model, losses, [adam], _LEARN_RATE, _WARMUP_STEPS, steps)
+    save_weights(model, text, output)
 
 
 if __name__ == "__main__":

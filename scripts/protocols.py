@@ -5,23 +5,30 @@ from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
-from spacy_docrel.document.mentions import MENTIONS_KEY
+from spacy_docrel.document.gold import Fact, Gold
+from spacy_docrel.document.identifiers import Concept
 from spacy_docrel.document.storage import load_relations
+from spacy_docrel.evaluation.matching import PairFilter
 from spacy_docrel.evaluation.mesh import HypernymFilter
-from spacy_docrel.pipeline.evaluating import evaluate, with_entities_of, with_gold_entities
+from spacy_docrel.pipeline.evaluating import evaluate, with_gold_entities
 from spacy_docrel.pipeline.loading import relation_component
 from spacy_docrel.pipeline.running import relate
 
 from . import subsets
-from .corpora import MESH_TREE, TASK_ENTITIES, read_sources
+from .corpora import MESH_TREE
 from .sources import fetch
 
 
-def without_ids(doc: Doc) -> Doc:
-    doc.spans[MENTIONS_KEY] = [Span(doc, s.start, s.end, s.label) for s in doc.spans[MENTIONS_KEY]]
-    return doc
+def lacks_id(fact: Fact, gold: Gold) -> bool:
+    return not (isinstance(fact[0], Concept) and isinstance(fact[2], Concept))
+
+
+def papers_filter() -> PairFilter:
+    """Papers on CDR score only the pairs that have IDs and that are no hypernyms."""
+    is_hypernym = HypernymFilter(fetch(MESH_TREE))
+    return lambda fact, gold: lacks_id(fact, gold) or is_hypernym(fact, gold)
 
 
 def average_precision(nlp: Language, references: Sequence[Doc]) -> float:
@@ -47,21 +54,13 @@ def score_protocols(
     def score(docs: Sequence[Doc], **protocol: Any) -> dict[str, Any]:
         return evaluate(nlp, docs, with_gold_entities(docs), **protocol).scores
 
-    if corpus == "cdr":
-        scores = {
-            "unfiltered": score(docs),
-            "filtered": score(docs, is_left_out=HypernymFilter(fetch(MESH_TREE))),
-        }
-        scores["no concept IDs"] = evaluate(
-            nlp, docs, [*map(without_ids, with_gold_entities(docs))]
-        ).scores
-        if split == "dev":
-            scores["unfiltered"]["average_precision"] = average_precision(nlp, docs)
-        if split == "test":
-            inputs = with_entities_of(docs, read_sources(TASK_ENTITIES), nlp)
-            scores["DNorm and tmChem"] = evaluate(nlp, docs, inputs).scores
-        return scores
     scores = {"all pairs": score(docs)}
+    if corpus in ("cdr", "biored"):
+        scores["linked pairs"] = score(docs, is_left_out=lacks_id)
+    if corpus == "cdr":
+        scores["filtered"] = score(docs, is_left_out=papers_filter())
+        if split == "dev":
+            scores["linked pairs"]["average_precision"] = average_precision(nlp, docs)
     if corpus in ("wlp", "wnut", "mstg"):
         scores["given pairs"] = score(docs, given_pairs=True)
         if 0 < len(unseen := subsets.unseen(docs, training)) < len(docs):

@@ -11,7 +11,7 @@ import typer
 from spacy_docrel.formats.files.opening import replacing
 
 from .command import run
-from .number_words import number_words
+from .number_words import number_words, text_files
 
 _N_WORDS = 100_000
 
@@ -20,7 +20,7 @@ def main(
     texts: Annotated[list[Path], typer.Argument(help="Files with a paragraph on each line.")],
     output: Annotated[Path, typer.Option("--output", "-o")],
 ) -> None:
-    distinct, words, lengths = number_words(sorted(texts))
+    distinct, words, lengths = number_words(text_files(texts))
     # The first word of a sentence has a capital whatever it is.
     inner = np.delete(words, np.cumsum(lengths) - lengths)
     counts = np.bincount(inner, minlength=len(distinct))

@@ -38,7 +38,7 @@ def train_for(
         "paths.train": _write(training, folder / "train.spacy"),
         "paths.dev": _write(dev[:_LOGGED_DOCS], folder / "logged.spacy"),
     }
-    if f"{INITIALIZE}.dev" not in overrides and "initialize" in load_config(folder / "config.cfg"):
+    if f"{INITIALIZE}.dev" not in overrides and _relates(folder / "config.cfg"):
         paths[f"{INITIALIZE}.dev"] = _write(dev, folder / "dev.spacy")
     started = time.perf_counter()
     train(folder / "config.cfg", folder, use_gpu=gpu_id, overrides=paths)
@@ -51,6 +51,10 @@ def frozen_calibration(nlp: Language) -> dict[str, Any]:
         INITIALIZE + ".dev": None,
         INITIALIZE + ".calibration": asdict(relation_component(nlp).calibration),
     }
+
+
+def _relates(config: Path) -> bool:
+    return "doc_relation" in load_config(config)["nlp"]["pipeline"]
 
 
 def _write(docs: Iterable[Doc], path: Path) -> str:

@@ -5,7 +5,7 @@ from .document.storage import get_doc_id, set_doc_id
 from .errors import DocRelError, DocRelWarning
 from .formats import read, to_records, write
 from .graph.merging import to_graph
-from .pipeline import factory, linker, ner  # noqa: F401 (registers the components)
+from .pipeline import concept_linker, dictionary_linker, factory, ner  # noqa: F401 (registers the components)
 from .pipeline.bundles import load
 from .view.page import display
 

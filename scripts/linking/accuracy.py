@@ -8,8 +8,9 @@ from statistics import mean
 
 from spacy_docrel.linking import TYPES, Linker
 
+from ..biomed.corpora import BENCHMARKS
 from ..command import run
-from .documents import RELATION_CORPORA, Document, scored_documents
+from .documents import Document, scored_documents
 from .labelled import ids_by_mention
 from .retired import with_current_ids
 from .vocabularies import read_vocabularies
@@ -33,7 +34,7 @@ def main(linker: Path, split: Split = Split.dev, current_ids: bool = False) -> N
     print("| Corpus | Type | Count | Mentions | No ID | Entities | Given |")
     print("| --- " * 7 + "|")
     vocabularies = read_vocabularies() if current_ids else None
-    for corpus in RELATION_CORPORA:
+    for corpus in BENCHMARKS:
         documents = scored_documents(corpus, split.value)
         if vocabularies:
             documents = with_current_ids(documents, vocabularies)

@@ -11,7 +11,8 @@ from spacy_docrel.linking.abbreviations import Query, find_queries
 from spacy_docrel.linking.keys import GENE
 from spacy_docrel.linking.lexicon import ID_SEPARATOR, Origin
 
-from .documents import MACHINE_LINKED, RELATION_CORPORA, Document
+from ..biomed.corpora import BENCHMARKS
+from .documents import MACHINE_LINKED, Document
 
 N_FOLDS = 5
 
@@ -67,7 +68,7 @@ def ids_by_mention(mentions: list[Mention]) -> dict[Mention, set[str]]:
 def _origin(source: str) -> Origin:
     if source in MACHINE_LINKED:
         return Origin.MACHINE
-    return Origin.RELATION_CORPUS if source in RELATION_CORPORA else Origin.ENTITY_CORPUS
+    return Origin.RELATION_CORPUS if source in BENCHMARKS else Origin.ENTITY_CORPUS
 
 
 def _fold(text: str) -> int:

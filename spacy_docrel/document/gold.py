@@ -52,12 +52,14 @@ class Gold:
         """Return the gold entity that this one stands for, or this one if there is none."""
         return self._entities.get(self._key(entity), entity)
 
-    def related(self, entities: Sequence[Entity]) -> list[tuple[int, str, int]]:
+    def related(
+        self, entities: Sequence[Entity], *, by_id: bool = False
+    ) -> list[tuple[int, str, int]]:
         """Return the facts as `(head, label, tail)`, with positions in `entities`.
         A symmetric one comes in both directions."""
         positions: dict[Key, list[int]] = {}
         for position, entity in enumerate(entities):
-            positions.setdefault(self._key(entity), []).append(position)
+            positions.setdefault(self._key(entity, by_id), []).append(position)
         reverses = [fact[::-1] for fact in self.facts if fact[1] in self.symmetric]
         return [
             (head, label, tail)

@@ -5,6 +5,7 @@ the whole world, unless whoever read it put `local:` before it. Then it is one d
 """
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ _TYPE_NAMES = {
     "cellline": ("cell_line",),
 }
 _STANDARD_TYPES = {name: own for own, names in _TYPE_NAMES.items() for name in (own, *names)}
+_JOINED = re.compile(r"[^|]*\d(?:\|[^|]*\d)+")
 _VARIANT_FIELD = re.compile(r"(?:^|;)(tmVar|HGVS|RS#|CorrespondingGene):([^;]+)")
 
 
@@ -54,6 +56,17 @@ def entity_with_id(kb_id: str, label: str, mentions: tuple[Offsets, ...]) -> Ent
 def written_id(entity: Entity) -> str:
     """Return the entity's ID with its scope, as files and Spans hold it."""
     return entity.id if entity.linked else LOCAL + entity.id
+
+
+def joined_id(ids: Sequence[str]) -> str:
+    """Return one string for the IDs of a composite mention, since `doc.ents` has room for one."""
+    joined = "|".join(ids)
+    return joined if composite_ids(joined) == list(ids) else ids[0]
+
+
+def composite_ids(joined: str) -> list[str]:
+    """Undo `joined_id`. The bars of a variant's normal form, as in `p|SUB|V|600|E`, join no IDs."""
+    return joined.split("|") if _JOINED.fullmatch(joined) else [joined]
 
 
 def standard_type(label: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from spacy.tokens import Doc, Span, SpanGroup
 
 from .annotation import Mention
-from .identifiers import has_id
+from .identifiers import composite_ids, has_id
 
 # Readers fill this span group, since `doc.ents` cannot hold overlapping mentions.
 MENTIONS_KEY = "mentions"
@@ -14,7 +14,11 @@ MENTIONS_KEY = "mentions"
 def find_mentions(doc: Doc, spans_key: str | None = None) -> list[Mention]:
     """Return the mentions in text order, whatever order the Doc has them in."""
     spans = _mention_spans(doc, spans_key) or ()
-    return sorted({mention_from_span(span) for span in spans if span.end_char > span.start_char})
+    mentions = {mention_from_span(span) for span in spans if span.end_char > span.start_char}
+    if isinstance(spans, SpanGroup):
+        return sorted(mentions)
+    # A span group has a composite mention once for each ID, and `doc.ents` has them joined.
+    return sorted(m._replace(kb_id=own) for m in mentions for own in composite_ids(m.kb_id))
 
 
 def count_mentions(doc: Doc, spans_key: str | None = None) -> int:

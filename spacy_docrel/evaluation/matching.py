@@ -12,6 +12,7 @@ from ..document.annotation import Entity, Relation
 from ..document.gold import Fact, Gold, Key
 from ..document.identifiers import bare_id
 from ..errors import DocRelError, DocRelWarning
+from .biored import in_biored_terms
 
 # By "id", an entity has to have the gold ID. By "mentions", the place of a gold mention will do.
 Matching = Literal["id", "mentions"]
@@ -58,7 +59,7 @@ def match_all(
     matching = matching or ("id" if names_ids and has_ids and arguments else "mentions")
     if matching == "id":
         _warn_if_no_id_is_shared(golds, _arguments(r for own in predicted for r in own))
-    pairs = zip(golds, predicted, strict=True)
+    pairs = zip(*in_biored_terms(golds, predicted), strict=True)
     return matching, [_match(gold, own, matching, is_left_out) for gold, own in pairs]
 
 

@@ -19,7 +19,8 @@ from .schema import Schema
 _WORDS_PER_BATCH, _WORDS_PER_GPU_BATCH = 16_000, 100_000
 
 # glibc hands freed memory back to the system, and each batch would fault its pages in again.
-# Once it has seen a large block freed, it keeps twice that much.
+# Once it has seen a large block freed, it keeps twice that much. Without this, the default model
+# predicts 300 abstracts a second and not 380.
 np.empty(31 * 2**20, dtype=np.uint8)
 
 

@@ -9,9 +9,9 @@ from ..document.gold import Fact, Gold
 from .instances import Instance
 
 
-def gold_rows(instance: Instance, gold: Gold) -> list[tuple[int, Fact]]:
+def gold_rows(instance: Instance, gold: Gold, *, by_id: bool = False) -> list[tuple[int, Fact]]:
     """Return each candidate pair that is related, with the fact that it is."""
-    entities, related = instance.entities, gold.related(instance.entities)
+    entities, related = instance.entities, gold.related(instance.entities, by_id=by_id)
     rows = instance.pair_rows(_pairs(related)).tolist()
     return [
         (row, gold.fact(Relation(entities[head], label, entities[tail])))
@@ -21,12 +21,17 @@ def gold_rows(instance: Instance, gold: Gold) -> list[tuple[int, Fact]]:
 
 
 def pair_targets(
-    instance: Instance, gold: Gold, labels: Sequence[str], *, soft: bool = False
+    instance: Instance,
+    gold: Gold,
+    labels: Sequence[str],
+    *,
+    soft: bool = False,
+    by_id: bool = False,
 ) -> np.ndarray:
     """Return `(n_pairs, n_labels)` of zero or one, or, if `soft`, of the relations' own scores.
     Relations with other labels are left out."""
     targets = np.zeros((len(instance.pairs), len(labels)), dtype=np.float32)
-    for row, fact in gold_rows(instance, gold):
+    for row, fact in gold_rows(instance, gold, by_id=by_id):
         if fact[1] in labels:
             score = gold.facts[fact].score if soft else None
             targets[row, labels.index(fact[1])] = 1 if score is None else score

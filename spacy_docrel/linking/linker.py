@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import srsly
 
 from ..document.annotation import Mention
@@ -19,7 +18,6 @@ from .lexicon import Origin
 from .packing import from_plain, to_plain
 from .ranker import Ranker
 from .topics import find_topics
-from .variant_forms import normal_form
 from .variants import link_variants
 
 _FORMAT = 1
@@ -71,19 +69,6 @@ class Linker:
             for mention in mentions
             for kb_id in (not mention.kb_id and ids.get(mention)) or [mention.kb_id]
         )
-
-    def known_types(self, names: Sequence[str]) -> np.ndarray:
-        """Return whether each name is known as each of `TYPES`, in shape (n_names, 6)."""
-
-        def is_known(name: str, label: str) -> bool:
-            if label == VARIANT:
-                form = normal_form(name)
-                # Any symbol with a number could be read as an allele.
-                return "|Allele|" not in form and any(map(str.isdigit, form))
-            return bool(self.finders[label].dictionary.match(name).entries)
-
-        known = [[is_known(name, label) for label in TYPES] for name in names]
-        return np.array(known, bool).reshape(len(names), len(TYPES))
 
     def to_bytes(self) -> bytes:
         """Return the linker as msgpack of plain values and compressed arrays."""

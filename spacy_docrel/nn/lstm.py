@@ -28,7 +28,7 @@ class BiLSTM(nn.Module):
         self.dropout = nn.Dropout(0.0)
 
     def forward(self, rows: Tensor, lengths: Tensor, word_rows: Tensor | None = None) -> Tensor:
-        """`(n_rows, input_width)` to `(n_rows, width)`. Given `which`, read `rows[which]`."""
+        """`(n_rows, input_width)` to `(n_rows, width)`. Given `word_rows`, read those rows."""
         word_rows = torch.arange(len(rows), device=rows.device) if word_rows is None else word_rows
         is_plain = rows.is_cpu and not torch.is_grad_enabled()
         is_wide = is_plain and len(word_rows) >= _MIN_ROWS_PER_STEP * int(lengths.max())

@@ -34,7 +34,7 @@ class SpanFinder(nn.Module):
         self.lengths = nn.Embedding(MAX_WORDS + 1, width)
         nn.init.normal_(self.lengths.weight, std=0.1)
         self.classifier = nn.Linear(width, n_labels)
-        nn.init.constant_(self.inside.bias, -2.0)
+        nn.init.constant_(self.inside.bias, -4.0)
         nn.init.constant_(self.classifier.bias, -4.0)
         self.dropout = nn.Dropout(0.0)
 

@@ -1,7 +1,8 @@
 """The pipelines that ship in the package.
 
 A bundle is a pipeline's folder in which the torch weights stand apart, at half precision, and
-without the word vectors and the pretrained weights that the package has anyway.
+without the word vectors, the pretrained weights and the linker that the package has anyway.
+Its tokenizer is spaCy's own for English, and is left out too.
 """
 
 from collections.abc import Iterator
@@ -18,8 +19,9 @@ from ..architectures.pretrained import DATA, VECTORS, packaged_tensors
 from ..architectures.shim import ModuleShim, module_shims
 from ..errors import DocRelError
 from ..vectors import load_vectors
+from .concept_linker import LINKER_FILE, PACKAGED_LINKER
 
-BUNDLED = ("cdr", "wetlab")
+BUNDLED = ("biomed", "cdr", "wetlab")
 
 
 def load(
@@ -41,8 +43,8 @@ def folder_of(name: str) -> Path:
     return DATA / name
 
 
-def load_bundle(folder: Path, **options: Any) -> Language:
-    nlp = spacy.load(folder, **options)
+def load_bundle(folder: Path, exclude: tuple[str, ...] = (), **options: Any) -> Language:
+    nlp = spacy.load(folder, exclude=["tokenizer", *exclude], **options)
     for shim, path in _weight_files(nlp, folder):
         shim.restore(safetensors.torch.load_file(path), packaged_tensors)
     for encoder in _encoders(nlp):
@@ -60,9 +62,12 @@ def save_bundle(nlp: Language, folder: Path) -> None:
         shim.clear()
     for encoder in _encoders(nlp):
         encoder.attrs["rows"] = {}
-    nlp.to_disk(folder)
+    nlp.to_disk(folder, exclude=["tokenizer"])
     for path, state in states.items():
         safetensors.torch.save_file(state, path)
+    for path in folder.glob(f"*/{LINKER_FILE}"):
+        if path.read_bytes() == PACKAGED_LINKER.read_bytes():
+            path.write_bytes(b"")
 
 
 def _equal(tensor: Tensor, packaged: Tensor | None) -> bool:

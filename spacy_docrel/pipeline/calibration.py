@@ -31,9 +31,15 @@ class Calibration:
 
 
 def fit_calibration(
-    scores: np.ndarray, targets: np.ndarray, counts: np.ndarray, *, exclusive: bool = False
+    scores: np.ndarray,
+    targets: np.ndarray,
+    counts: np.ndarray,
+    *,
+    exclusive: bool = False,
+    n_gold: int | None = None,
 ) -> Calibration:
-    """Fit probabilities to the truth, in the cells that count. All are `(n_pairs, n_labels)`."""
+    """Fit probabilities to the truth, in the cells that count. All are `(n_pairs, n_labels)`.
+    `n_gold` also counts the relations that no pair covers."""
     from scipy.optimize import minimize  # slow to import
 
     rows, labels = np.nonzero(counts & (scores >= _LOWEST_SCORE))
@@ -53,7 +59,7 @@ def fit_calibration(
     slope, *biases = minimize(loss, identity, jac=True, bounds=bounds).x.tolist()
     calibrated = Calibration(slope, biases).apply(scores)
     deciding = deciding_scores(calibrated * counts, exclusive=exclusive)
-    return Calibration(slope, biases, _threshold(deciding[counts], targets[counts]))
+    return Calibration(slope, biases, _threshold(deciding[counts], targets[counts], n_gold))
 
 
 def deciding_scores(scores: np.ndarray, *, exclusive: bool) -> np.ndarray:
@@ -65,7 +71,7 @@ def deciding_scores(scores: np.ndarray, *, exclusive: bool) -> np.ndarray:
     return np.where(is_best, scores.sum(axis=1, keepdims=True), -1)
 
 
-def _threshold(scores: np.ndarray, truth: np.ndarray) -> float:
+def _threshold(scores: np.ndarray, truth: np.ndarray, n_gold: int | None) -> float:
     """Of the thresholds with about the best F1, return the one nearest to half that F1.
 
     For calibrated scores that is the optimum (Lipton et al. 2014), and it moves much less from
@@ -75,7 +81,7 @@ def _threshold(scores: np.ndarray, truth: np.ndarray) -> float:
         return Calibration.threshold
     every, right = np.sort(scores), np.sort(scores[truth > 0])
     n_found, n_right = (len(s) - np.searchsorted(s, _THRESHOLDS) for s in (every, right))
-    f1 = 2 * n_right / (n_found + len(right))
+    f1 = 2 * n_right / (n_found + (n_gold or len(right)))
     good = _THRESHOLDS[f1 >= f1.max() - _F1_TOLERANCE]
     return float(good[np.abs(good - f1.max() / 2).argmin()])
 

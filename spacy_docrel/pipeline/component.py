@@ -21,7 +21,7 @@ from ..architectures.relabel import relabel
 from ..document.annotation import Relation
 from ..document.mentions import find_mentions, has_mentions
 from ..document.relations import has_relations
-from ..document.storage import store_prediction
+from ..document.storage import load_relations, store_prediction
 from ..errors import DocRelError
 from ..features.batching import Batch
 from ..features.schema import Schema
@@ -176,6 +176,12 @@ class DocRelation(TrainablePipe):
         """Fit the scores and the threshold to annotated Docs that training did not see."""
         if not (annotated := [doc for doc in docs if has_relations(doc)]):
             raise DocRelError("Calibration needs documents whose relations are annotated.")
+        labels = {own.label for doc in annotated for own in load_relations(doc) or ()}
+        if labels and labels.isdisjoint(self.labels):
+            raise DocRelError(
+                f"To calibrate, the relations need the model's labels {list(self.labels)}, not "
+                f"{sorted(labels)}. Rename them with `docrel convert --rename`."
+            )
         calibration = training.calibration_on(annotated, self.predictor)
         self.learned = replace(self.learned, calibration=calibration, raw_text_calibration=None)
 

@@ -17,7 +17,7 @@ _NAME = "doc_relation"
 
 
 def from_bundle(name: str) -> tuple[Model, Learned]:
-    nlp = bundles.load(name, exclude=("tokenizer", "ner", "dictionary_linker"))
+    nlp = bundles.load(name, exclude=("ner", "linker"))
     config, component = nlp.get_pipe_config(_NAME), nlp.get_pipe(_NAME)
     learned = replace(
         component.learned,  # type: ignore[attr-defined]

@@ -17,7 +17,7 @@ from ..features.passages import windows
 from ..features.schema import Sample, Schema, learn_schema
 from ..features.targets import pair_targets
 from .calibration import Calibration, fit_calibration
-from .prediction import Predictor
+from .prediction import Predictor, Scored
 from .settings import Settings
 
 
@@ -81,9 +81,19 @@ def calibration_on(docs: Sequence[Doc], predictor: Predictor) -> Calibration:
         pair_targets(scored.instance, reader.gold(doc), labels)
         for doc, scored in zip(docs, results, strict=True)
     ]
+    return calibration_for(results, targets, predictor)
+
+
+def calibration_for(
+    results: Sequence[Scored],
+    targets: Sequence[np.ndarray],
+    predictor: Predictor,
+    n_gold: int | None = None,
+) -> Calibration:
     return fit_calibration(
         np.concatenate([scored.scores for scored in results]),
         np.concatenate(targets),
         np.concatenate([scored.is_possible for scored in results]),
         exclusive=predictor.settings.exclusive,
+        n_gold=n_gold,
     )

@@ -10,7 +10,7 @@ function svgElement(tag, attributes, ...children) {
   return node;
 }
 
-// A protocol has a row for each step. The mention that heads most links goes first in its row,
+// A protocol has a row for each step. The mention that heads most relations goes first in its row,
 // so that the flow runs down the left side.
 function rowsOfSteps(doc, nodes, relations) {
   const heads = new Map(nodes.map((node) => [node, 0]));

@@ -118,16 +118,6 @@ def test_a_copy_links_alike(linker):
     assert ids(copy.deepcopy(linker), "[cisplatin|Chemical]") == ["MESH:D5"]
 
 
-def test_known_types(linker):
-    known = linker.known_types(["Cisplatin", "V600E", "table"])
-    assert [[TYPES[n] for n in row.nonzero()[0]] for row in known] == [
-        ["Chemical"],
-        ["Variant"],
-        [],
-    ]
-    assert linker.known_types([]).shape == (0, 6)
-
-
 def test_results_depend_on_no_order_and_survive_saving(linker):
     rng = random.Random(1)
     labelled = [marked(random_markup(rng)) for _ in range(40)]

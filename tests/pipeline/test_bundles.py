@@ -60,7 +60,7 @@ def test_the_component_runs_after_any_ner_and_needs_no_training(cdr, tmp_path):
     nlp.add_pipe("doc_relation", config={"pretrained": "cdr"})
     nlp.initialize()
     nlp.to_disk(tmp_path)
-    (expected,) = cdr(CASE)._.relations
+    (expected,) = cdr.get_pipe("doc_relation")(marked(cdr, MARKED))._.relations
     for host in (nlp, spacy.load(tmp_path)):
         (rel,) = host(marked(host, MARKED))._.relations
         assert rel.score == pytest.approx(expected.score, abs=1e-5)
@@ -101,7 +101,7 @@ assert alone == [len(doc._.relations) for doc in nlp.pipe(texts, n_process=2, ba
 def test_settings_apply_to_a_bundle():
     nlp = spacy_docrel.load("cdr", config={"components.doc_relation.threshold": 1.0})
     assert nlp(CASE)._.relations == ()
-    with pytest.raises(DocRelError, match="cdr, wetlab"):
+    with pytest.raises(DocRelError, match="biomed, cdr, wetlab"):
         spacy_docrel.load("../cdr")
 
 
@@ -118,7 +118,7 @@ def test_bundling_again_loses_nothing_and_stores_shared_weights_once(cdr, tmp_pa
 
 
 def test_the_weights_are_small_and_hold_no_pickle():
-    assert size_of(DATA) < 25_000_000
+    assert size_of(DATA) < 50_000_000
     for path in (path for path in DATA.rglob("*") if path.is_file() and path.suffix != ".npz"):
         # torch.save writes a zip archive with a data.pkl.
         assert not zipfile.is_zipfile(path)

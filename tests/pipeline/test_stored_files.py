@@ -11,7 +11,7 @@ from spacy_docrel.document.storage import store_prediction
 
 from ..helpers import FIXTURES
 
-V1, V2 = FIXTURES / "v1", FIXTURES / "v2"
+V1, V2, V3 = (FIXTURES / name for name in ("v1", "v2", "v3"))
 
 
 def described(docs):
@@ -46,6 +46,14 @@ def test_a_stored_pipeline_of_format_2_keeps_its_entities_ids_and_calibration(na
     stored = json.loads((V2 / "predictions.json").read_text())
     assert nlp.get_pipe("doc_relation").threshold == stored["threshold"]
     assert described([nlp(stored["text"])]) == stored["relations"] != []
+
+
+def test_a_stored_pipeline_of_format_3_keeps_its_ner_linker_and_shared_encoder(tmp_path):
+    shutil.unpack_archive(V3 / "pipeline.zip", tmp_path)
+    stored = json.loads((V3 / "predictions.json").read_text())
+    doc = spacy.load(tmp_path)(stored["text"])
+    assert [[span.text, span.label_, span.kb_id_] for span in doc.ents] == stored["ents"]
+    assert described([doc]) == stored["relations"] != []
 
 
 def test_stored_predictions_open_whole(blank):

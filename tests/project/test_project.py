@@ -11,7 +11,7 @@ import safetensors.torch
 import spacy
 from spacy.util import load_config, load_model_from_config
 
-from scripts import configs, distil, prepare, pretrain, subsets
+from scripts import configs, prepare, pretrain, subsets
 from scripts.corpora import PUBLIC
 from spacy_docrel import DocRelError, read, write
 
@@ -68,9 +68,8 @@ print([(r.head.text, r.label, r.tail.text) for r in nlp(doc)._.relations])
     "path", sorted((ROOT / "configs").glob("*.cfg")), ids=lambda path: path.stem
 )
 def test_configs_are_valid(path):
-    assert (
-        load_model_from_config(load_config(path), auto_fill=True).pipe_names[-1] == "doc_relation"
-    )
+    nlp = load_model_from_config(load_config(path), auto_fill=True)
+    assert nlp.pipe_names == ["ner" if path.stem.endswith("ner") else "doc_relation"]
 
 
 def test_the_configs_are_those_that_the_defaults_give():
@@ -140,17 +139,6 @@ def test_pretraining_writes_weights_that_the_encoder_starts_from(tmp_path):
     module = nlp.get_pipe("doc_relation").model.layers[0].shims[0].module
     stored = safetensors.torch.load_file(path)
     assert module.lexicon.output.weight.equal(stored["lexicon.output.weight"].float())
-
-
-def test_distilled_labels_are_the_teachers_scores_moved_by_the_database(trained, blank):
-    text = "[A|Chemical|a] and [B|Chemical|b] and [C|Chemical|c] in [pain|Disease|p], [X|Gene|x]"
-    reference = marked(blank, text, [(0, "CID", 3), (1, "treats", 3)])
-    teacher = pipeline(threshold=0.0).from_bytes(trained.to_bytes())
-    own = {r.head.id: r.score for r in teacher(marked(teacher, text))._.relations}
-    (doc,) = distil.label_softly([reference, marked(blank, "Nothing.", [])], [teacher, teacher])
-    moved = {r.head.id: r.score for r in doc._.relations}
-    assert moved["a"] > own["a"] and moved.get("b", 0) < own["b"]
-    assert {span.label_ for span in doc.spans["mentions"]} == {"Chemical", "Disease"}
 
 
 def test_repeated_lines_keep_one_copy_of_their_annotation(blank):

@@ -73,8 +73,8 @@ class ContextEncoder(nn.Module):
     def forward(
         self, features: Tensor, word_rows: Tensor, perturbation: Tensor, layout: Layout
     ) -> Tensor:
-        """`features` has a vector's row and the hashes for each distinct word, and `which` says
-        which of them each word is. In training, `nudge` is added to the embedded words.
+        """`features` has a vector's row and the hashes for each distinct word, and `word_rows`
+        says which of them each word is. In training, `perturbation` is added to the embedded words.
         Return `(n_words, width)`."""
         table = self.lexicon(features[:, 0], features[:, 1:])
         if self.training:

@@ -6,6 +6,7 @@ from ..layout import Layout, Scores
 from ..mention_pairs import MentionPairs
 from ..segments import segment_logsumexp
 from .document_graph import GraphNetwork
+from .mention_reader import MentionReader
 from .rivals import RivalLayer
 from .salience import PairSalience
 from .statements import StatementEncoder
@@ -16,7 +17,7 @@ class SalientGraph(nn.Module):
     """The document graph, joined by what each two mentions say and by how prominent the entities
     are. The pairs of a document are then weighed against each other."""
 
-    named_rows = {"classifier.3": "labels", "direct": "labels", "types": "types"}
+    named_rows = {"classifier.3": "labels", "direct": "labels"}
 
     def __init__(
         self,
@@ -35,10 +36,9 @@ class SalientGraph(nn.Module):
         types: bool,
     ) -> None:
         super().__init__()
-        self.types = None
-        if types:
-            self.types = nn.Embedding(n_entity_types, word_width)
-            nn.init.normal_(self.types.weight, std=0.5)
+        self.reader = (
+            MentionReader(word_width=word_width, n_entity_types=n_entity_types) if types else None
+        )
         self.narrow = nn.Linear(word_width, node_width)
         self.graph = GraphNetwork(
             word_width=node_width,
@@ -67,9 +67,8 @@ class SalientGraph(nn.Module):
         self.classifier = nn.Sequential(nn.LayerNorm(width), nn.GELU(), nn.Dropout(0.0), output)
 
     def forward(self, words: Tensor, layout: Layout) -> Scores:
-        if self.types is not None:
-            mention, word = layout.words_of_mentions
-            words = words.index_add(0, word, self.types(layout.mention_type[mention]))
+        if self.reader is not None:
+            words = self.reader(words, layout)
         words, mentions, n_pairs = self.dropout(words), MentionPairs.of(layout), len(layout.pairs)
         values = self._from_graph(words, layout)
         # What each two mentions say is also scored on its own, and the best is the evidence.

@@ -35,7 +35,7 @@ class PairPositions(nn.Module):
         earlier, later = pairs.head.minimum(pairs.tail), pairs.head.maximum(pairs.tail)
         start, end = layout.mention_words.unbind(1)
         sentence, types = layout.mention_sentence, layout.mention_type
-        # A link usually goes to the nearest mention of the right type.
+        # A relation usually goes to the nearest mention of the right type.
         seen = nn.functional.one_hot(types, self.n_entity_types).cumsum(0)
         rivals = [
             seen[later - 1, types[side]] - seen[earlier, types[side]] + 1

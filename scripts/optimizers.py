@@ -1,0 +1,21 @@
+"""The optimizers of the scripts that train in plain torch."""
+
+import torch
+from torch import nn
+
+_SMALLEST_SIDE = 32
+
+
+def muon_and_adam(model: nn.Module, *, weight_decay: float) -> list[torch.optim.Optimizer]:
+    """Muon (Jordan et al. 2024) for the hidden matrices, and AdamW for all else. Both take the
+    same learning rate."""
+    layers = (own for own in model.modules() if isinstance(own, nn.Linear | nn.LSTM))
+    weights = (own for layer in layers for own in layer.parameters() if own.dim() == 2)
+    matrices = {id(own): own for own in weights if min(own.shape) >= _SMALLEST_SIDE}
+    rest = [own for own in model.parameters() if id(own) not in matrices]
+    return [
+        torch.optim.Muon(
+            matrices.values(), weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw"
+        ),
+        torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True),
+    ]
