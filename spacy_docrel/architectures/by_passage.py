@@ -11,6 +11,7 @@ from ..features.batching import Batch, Output, group_by_size, sizes_to_score
 from ..features.instances import Instance
 
 Forward = Callable[[Batch, bool], tuple[Output, Callable]]
+_NO_OWNER = -1
 
 
 class _Part(NamedTuple):
@@ -44,7 +45,8 @@ def train_by_passage(forward: Forward, batch: Batch, *, in_groups: bool) -> tupl
 
     def backprop(d_best: np.ndarray) -> None:
         ends = np.cumsum([len(output.logits) for output, _ in runs])
-        gradients = np.split(d_best[owner] * (logits == best[owner]), ends[:-1])
+        is_best = (logits == best[owner]) & (owner != _NO_OWNER)[:, None]
+        gradients = np.split(d_best[owner] * is_best, ends[:-1])
         for (_, backprop_group), gradient in zip(runs, gradients, strict=True):
             backprop_group(gradient)
 
@@ -80,7 +82,8 @@ def _owners(groups: list[list[_Part]]) -> np.ndarray:
 def _best(logits: np.ndarray, owner: np.ndarray, batch: Batch) -> np.ndarray:
     n_pairs = sum(len(instance.pairs) for instance in batch.instances)
     best = np.full((n_pairs, batch.n_labels), -np.inf, dtype=logits.dtype)
-    np.maximum.at(best, owner, logits)
+    decides = owner != _NO_OWNER
+    np.maximum.at(best, owner[decides], logits[decides])
     return best
 
 
@@ -93,14 +96,16 @@ def _parts(batch: Batch) -> Iterator[_Part]:
             pairs = np.indices((len(entities),) * 2).reshape(2, -1).T
             rows = instance.pair_rows(entities[pairs])
             wanted, distances = rows >= 0, _sentences_apart(part).ravel()
+            owners = first_pair + rows[wanted]
             if passage.is_bridge:
-                # A few sentences make a poor document, so they decide only the pairs that come
-                # closer in them than in any passage.
-                wanted[wanted] = distances[wanted] < closest[rows[wanted]]
+                # A few sentences make a poor document, so they decide only the near pairs that come
+                # closer in them than in any passage. The others are there as rivals.
+                own = distances[wanted]
+                owners[(own > passage.reach) | (own >= closest[rows[wanted]])] = _NO_OWNER
             else:
                 np.minimum.at(closest, rows[wanted], distances[wanted])
             part = replace(part, pairs=pairs[wanted], is_excerpt=len(instance.passages) > 1)
-            yield _Part(part, first_pair + rows[wanted], first_mention + mention)
+            yield _Part(part, owners, first_mention + mention)
         first_pair += len(instance.pairs)
         first_mention += len(instance.mention_entity)
 

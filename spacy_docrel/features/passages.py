@@ -16,8 +16,10 @@ MAX_NODES = 500
 DEFAULT_MAX_SENTENCES = 40
 # A heading or a short paragraph goes with what follows it.
 _MIN_SENTENCES = 5
-# How many sentences on either side of a cut are also read together.
-_BRIDGE_SENTENCES, _BRIDGE_SENTENCES_BETWEEN_PARAGRAPHS = 2, 1
+# How many sentences on either side of a cut are read together. With fewer, a pair has no rivals.
+_BRIDGE_SENTENCES = 4
+# How many sentences apart two mentions are still compared across a cut.
+_REACH_IN_PARAGRAPH, _REACH_OVER_LINE_END = 2, 1
 _WINDOW_SENTENCES = 200
 
 
@@ -35,6 +37,7 @@ class Passage(NamedTuple):
     first: int  # sentence
     end: int
     is_bridge: bool = False
+    reach: float = np.inf
 
 
 def whole_or_passages(
@@ -92,12 +95,12 @@ def find_passages(
             cuts.append(number)
     passages = [Passage(*bounds) for bounds in pairwise([*cuts, len(sentences)])]
     for cut in cuts[1:]:
-        starts_paragraph = "\n\n" in text[sentences[cut - 1][1] : sentences[cut][0]]
-        widest = _BRIDGE_SENTENCES_BETWEEN_PARAGRAPHS if starts_paragraph else _BRIDGE_SENTENCES
-        for reach in range(widest, 0, -1):
-            first, end = max(cut - reach, 0), min(cut + reach, len(sentences))
+        ends_line = "\n" in text[sentences[cut - 1][1] : sentences[cut][0]]
+        reach = _REACH_OVER_LINE_END if ends_line else _REACH_IN_PARAGRAPH
+        for width in range(_BRIDGE_SENTENCES, 0, -1):
+            first, end = max(cut - width, 0), min(cut + width, len(sentences))
             if nodes[end] - nodes[first] <= MAX_NODES:
-                passages.append(Passage(first, end, is_bridge=True))
+                passages.append(Passage(first, end, is_bridge=True, reach=reach))
                 break
     return passages
 

@@ -15,7 +15,7 @@ from .segments import expand_ranges, starts_of
 def step_through(
     directions: Sequence[nn.LSTM], table: Tensor, word_rows: Tensor, lengths: Tensor
 ) -> Tensor:
-    """Read the rows `table[which]` forwards and backwards: `(n_rows, 2 * hidden_width)`."""
+    """Read `table[word_rows]` forwards and backwards: `(n_rows, 2 * hidden_width)`."""
     width = directions[0].hidden_size
     projected, recurrent = _weigh(directions, table)
     rows, n_running = _in_step_order(lengths)

@@ -71,13 +71,12 @@ def test_neighbouring_sentences_are_compared_wherever_a_text_is_cut(gap):
 def test_a_bridge_also_scores_a_pair_that_a_passage_saw_only_from_afar():
     nlp = train(pipeline(model=SALIENT, threshold=0.0), DEMO / "dev.pubtator", epochs=1)
     bridge = "[Statrivan|Chemical] was begun.\n\nHe had [myopathy|Disease]."
-    (alone,) = nlp(marked(nlp, bridge))._.relations
     (found,) = nlp(
         marked(nlp, f"[Myopathy|Disease]. {FILLER[:-11]}{bridge} {FILLER * 4}")
     )._.relations
     (afar,) = nlp(marked(nlp, f"[Myopathy|Disease]. {FILLER[:-11]}{bridge[:31]}"))._.relations
-    assert alone.score > afar.score
-    assert found.score == pytest.approx(alone.score, abs=1e-5)
+    assert found.score > afar.score
+    assert [s.text for s in found.evidence] == ["Statrivan was begun.", "He had myopathy."]
 
 
 @pytest.mark.parametrize("listens", [False, True])
