@@ -130,13 +130,17 @@ def salience(instance, entity):
     ]
 
 
+def read_mentions(reader, words, instance):
+    words = words.clone()
+    for (start, end), entity in zip(instance.mention_words, instance.mention_entity, strict=True):
+        words[start:end] += reader.types.weight[instance.entity_type[entity]]
+    sentences = words.split(instance.sentence_lengths.tolist())
+    return words + 3 * reader.output(torch.cat([bilstm(reader.lstm, own) for own in sentences]))
+
+
 def salient_graph(net, words, instance):
-    if net.types is not None:
-        words = words.clone()
-        for (start, end), entity in zip(
-            instance.mention_words, instance.mention_entity, strict=True
-        ):
-            words[start:end] += net.types.weight[instance.entity_type[entity]]
+    if net.reader is not None:
+        words = read_mentions(net.reader, words, instance)
     nodes, edges = dense_inference(net.graph, net.narrow(words) / 2, instance)
     values, stated = [], []
     for (head, tail), edge, pairs in zip(

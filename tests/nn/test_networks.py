@@ -115,6 +115,8 @@ def test_salient_graph(blank, types):
     net = SalientGraph(
         **SIZES, **sizes, statements=True, salience=True, rival_layers=2, types=types
     )
+    if types:
+        torch.nn.init.normal_(net.reader.output.weight, std=0.1)
     net.salience.project.register_forward_pre_hook(lambda _, inputs: inputs[0].double())
     batch = random_batch(blank, "entity")
     assert_same_values_and_gradients(net, batch, plain_networks.salient_graph)
