@@ -40,6 +40,12 @@ def read(source: Source) -> Iterator[Record]:
         )
     tables = {kind: _rows_by_article(source.beside(path.name)) for kind, path in paths.items()}
     for kind, table in tables.items():
+        if table and table.keys().isdisjoint(tables["abstracts"]):
+            name, ((place, _), *_) = next(iter(table.items()))
+            raise DocRelError(
+                f"{place}: no row of this table has an abstract's PMID. This one has {name!r:.30}. "
+                "Save the tables with tabs between the columns, and with their PMIDs as plain text."
+            )
         for name in table.keys() - tables["abstracts"].keys():
             source.report.note(f"Articles that have {kind} but no abstract", table[name][0][0])
 
@@ -59,7 +65,7 @@ def read(source: Source) -> Iterator[Record]:
 def _rows_by_article(source: Source) -> dict[str, Rows]:
     rows = defaultdict(list)
     for place, line in source.filled_lines():
-        name, *columns = line.rstrip("\n").split("\t")
+        name, *columns = line.rstrip("\t\n").split("\t")
         rows[name.strip()].append((place, columns))
     return rows
 
@@ -78,9 +84,11 @@ def _relations(mentions: list[Mention], rows: Rows, report: Report) -> Iterator[
     entities = {mention.id: entity_of(mention) for mention in mentions}
     for place, columns in rows:
         # ChemProt has more columns between the label and the arguments.
-        label, *_, first, second = filter(None, map(str.strip, columns))
-        head, tail = (entities.get(name.partition(":")[2]) for name in sorted((first, second)))
+        filled = [column.strip() for column in columns if column.strip()]
+        if len(filled) < 3:
+            raise DocRelError(f"{place}: this row is cut short. DrugProt has {_NEEDS}.")
+        head, tail = (entities.get(name.partition(":")[2]) for name in sorted(filled[-2:]))
         if head and tail:
-            yield Relation(head, label, tail)
+            yield Relation(head, filled[0], tail)
         else:
             report.note("Relations skipped, as they name a mention that is not there", place)

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_docrel import DocRelWarning, has_relations, read
+from spacy_docrel import DocRelError, DocRelWarning, has_relations, read
 
 from ..helpers import triples
 
@@ -34,3 +34,18 @@ def test_stale_rows_are_named_and_cost_only_themselves(blank, tmp_path):
     with pytest.warns(DocRelWarning, match="no abstract.*relations.tsv:3.*relations.tsv:2"):
         first, _ = read(drugprot(tmp_path, relations=stale), blank)
     assert len(first._.relations) == 1
+
+
+def test_a_tab_at_the_end_of_each_row_changes_nothing(blank, tmp_path):
+    padded = {name: table.replace("\n", "\t\n") for name, table in TABLES.items()}
+    first, _ = read(drugprot(tmp_path, **padded), blank)
+    assert triples(first) == [("Ombrafil", "INHIBITOR", "ABC1")]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [("1;INHIBITOR;Arg1:T1;Arg2:T2\n", "tabs between"), ("1\tINHIBITOR\tArg1:T1\n", "cut short")],
+)
+def test_a_table_that_cannot_be_read_is_refused_at_its_own_line(blank, tmp_path, table, cause):
+    with pytest.raises(DocRelError, match=f"relations.tsv:1: .*{cause}"):
+        list(read(drugprot(tmp_path, relations=table), blank))
