@@ -1,6 +1,13 @@
 """Document-level relation extraction for spaCy."""
 
-from .document.relations import Entity, Relation, get_relations, has_relations, set_relations
+from .document.relations import (
+    Entity,
+    Relation,
+    get_relations,
+    has_relations,
+    set_coverage,
+    set_relations,
+)
 from .document.storage import get_doc_id, set_doc_id
 from .errors import DocRelError, DocRelWarning
 from .formats import read, to_records, write
@@ -20,6 +27,7 @@ __all__ = [
     "has_relations",
     "load",
     "read",
+    "set_coverage",
     "set_doc_id",
     "set_relations",
     "to_graph",

@@ -43,7 +43,10 @@ def check(
 def describe_plan(plan: Plan) -> str:
     reach = "" if plan.max_distance is None else f", up to {plan.max_distance} apart"
     kind = "entities" if plan.reader.grouping == "entity" else "mentions"
-    return f"Relations are between {kind}. The text is read in {plan.reader.segmentation}{reach}."
+    plain = f"Relations are between {kind}. The text is read in {plan.reader.segmentation}{reach}."
+    if symmetric := sorted(plan.reader.symmetric):
+        return f"{plain} These labels have no direction: {', '.join(symmetric)}."
+    return plain
 
 
 def _tables(surveys: Sequence[Survey]) -> Iterator[tuple[str, list[tuple[str, ...]]]]:

@@ -8,13 +8,21 @@ from typing import Annotated
 import typer
 from spacy.language import Language
 
+from ..errors import DocRelError
 from ..extraction.corpus import rejects_file
 from ..formats.files.opening import DEFAULT_ENCODING, replacing
 from ..formats.files.source import ReadOptions
 from ..formats.outputs import Output
-from ..formats.record import Document, as_docs, prime_tokenizer
+from ..formats.record import Document, as_docs, as_records, prime_tokenizer
 from ..formats.report import Report
-from ..preparing.editing import Relabeller, choose_dev, seems_negative, text_key
+from ..preparing.editing import (
+    Relabeller,
+    choose_dev,
+    coverage_of,
+    covered,
+    seems_negative,
+    text_key,
+)
 from . import options
 from .common import (
     blank,
@@ -38,6 +46,12 @@ NoRelation = Annotated[
     list[str] | None,
     typer.Option(metavar="LABEL", help="A label that means no relation; may be repeated."),
 ]
+Partial = Annotated[
+    bool,
+    typer.Option(
+        "--partial", help="The input was annotated only for the labels and type pairs that it has."
+    ),
+]
 SkipBad = Annotated[
     bool, typer.Option("--skip-bad", help="Set a bad document aside and go on, as extract does.")
 ]
@@ -51,6 +65,7 @@ def convert(
     seed: Annotated[int, typer.Option(help="Another seed gives another split.")] = 0,
     rename: Rename = None,
     no_relation: NoRelation = None,
+    partial: Partial = False,
     skip_bad: SkipBad = False,
     input_format: options.From = None,
     output_format: options.To = None,
@@ -61,17 +76,24 @@ def convert(
     """Convert annotated documents from any supported format to any other."""
     protect_inputs(inputs, output, dev)
     targets = [Output.at(path, output_format) for path in (output, dev) if path]
+    if partial and not all(target.takes_docs for target in targets):
+        raise DocRelError(
+            "Only a .spacy file can say what was annotated. Write one, for --partial."
+        )
     nlp = blank(lang) if any(target.takes_docs for target in targets) else None
     reading = ReadOptions(input_format, encoding, layer or ())
     dev_keys = set()
     if dev:
         texts = (document.text for document in read_all(inputs, reading, Report(skip_bad)))
         dev_keys = choose_dev((text_key(text, seed) for text in texts), dev_share)
+    if partial:
+        coverage = coverage_of(as_records(read_all(inputs, reading, Report(skip_bad))))
     names = parse_renames(rename, "--rename")
     written, sizes = Report(), [0] * len(targets)
 
     def documents(number: int, report: Report, relabel: Relabeller) -> Iterator[Document]:
-        for document in map(relabel, read_all(inputs, reading, report, nlp)):
+        for original in read_all(inputs, reading, report, nlp):
+            document = relabel(covered(original, coverage) if partial else original)
             if not dev or (text_key(document.text, seed) in dev_keys) == number:
                 sizes[number] += 1
                 yield document

@@ -162,6 +162,12 @@ def _table(scores: dict[str, Any]) -> str:
         percentages = " ".join(f"{100 * row[key]:6.1f}" for key in "prf")
         lines.append(f"{name:{width}} {percentages} {row['gold']:7,}")
     lines.append(f"\n{scores['documents']:,} documents, matched by {scores['rel_matched_by']}.")
+    low, high = (f"{100 * end:.1f}" for end in scores["rel_f_interval"])
+    lines.append(f"With other such documents, the F1 would be from {low} to {high} (95% interval).")
+    if scores["not_counted"]:
+        lines.append(
+            f"Relations not counted, as filtered or not annotated: {scores['not_counted']:,}"
+        )
     lines.append(f"Calibration error: {100 * scores['rel_calibration_error']:.1f} points.")
     if "pairs" in scores:
         lines.append(

@@ -3,8 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
 from .annotation import Entity, Relation
 from .content import Content
+from .coverage import EVERYTHING, Coverage
 from .entities import Grouping
 from .identifiers import Concept, have_different_vocabularies
 from .sentences import trim
@@ -23,11 +26,13 @@ class Gold:
         relations: Sequence[Relation],
         grouping: Grouping,
         symmetric: Collection[str],
+        coverage: Coverage = EVERYTHING,
     ) -> None:
         self.content = content
         self.relations = relations
         self.grouping = grouping
         self.symmetric = symmetric
+        self.coverage = coverage
         self.entities = content.entities(grouping)
         self._entities: dict[Key, Entity] = {}
         self._keys_by_place: dict[tuple, Key] = {}
@@ -51,6 +56,15 @@ class Gold:
     def entity(self, entity: Entity) -> Entity:
         """Return the gold entity that this one stands for, or this one if there is none."""
         return self._entities.get(self._key(entity), entity)
+
+    def knows(
+        self, entities: Sequence[Entity], pairs: np.ndarray, labels: Sequence[str]
+    ) -> np.ndarray:
+        """Return `(n_pairs, n_labels)`: whether a relation that is not among the facts is false."""
+        if self.coverage.type_pairs is not None:
+            # A pipeline may have other names for the types.
+            entities = [own._replace(label=self.entity(own).label) for own in entities]
+        return self.coverage.has_pairs(entities, pairs, labels)
 
     def related(
         self, entities: Sequence[Entity], *, by_id: bool = False

@@ -11,7 +11,7 @@ from .entities import Grouping
 from .gold import Gold
 from .mentions import find_mentions
 from .sentences import Segmentation
-from .storage import load_relations
+from .storage import load_coverage, load_relations
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class DocReader:
 
     def gold(self, doc: Doc) -> Gold:
         """Read the Doc's relations as the truth about its entities."""
-        return Gold(self.content(doc), load_relations(doc) or [], self.grouping, self.symmetric)
+        relations, coverage = load_relations(doc) or [], load_coverage(doc)
+        return Gold(self.content(doc), relations, self.grouping, self.symmetric, coverage)
 
     @cached_property
     def _types_by_label(self) -> dict[str, str]:

@@ -13,9 +13,10 @@ from spacy.tokens import Doc, Span
 from ..errors import DocRelError
 from . import annotation
 from .annotation import Offsets, entity_of
+from .coverage import Coverage
 from .mentions import mention_from_span
 from .reader import DocReader
-from .storage import load_relations, store_relations
+from .storage import load_relations, store_coverage, store_relations
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,32 @@ def get_relations(doc: Doc) -> tuple[Relation, ...]:
 def set_relations(doc: Doc, relations: Iterable[Relation | Triple | Mapping[str, Any]]) -> None:
     """Replace the Doc's relations with `Relation`s, their JSON, or `(head, label, tail)`."""
     store_relations(doc, [_plain_relation(doc, relation) for relation in relations])
+
+
+def set_coverage(
+    doc: Doc,
+    *,
+    labels: Iterable[str] | None = None,
+    type_pairs: Iterable[tuple[str, str]] | None = None,
+    entity_labels: Iterable[str] | None = None,
+    spans: Iterable[Span] | None = None,
+) -> None:
+    """Say that only these were annotated, so that the rest is neither learned nor scored.
+    What is not given was annotated in full."""
+    if isinstance(labels, str) or isinstance(entity_labels, str):
+        raise DocRelError('Give a list of labels, such as ["causes"], and not one string.')
+    pairs = None if type_pairs is None else list(type_pairs)
+    if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs or ()):
+        raise DocRelError('Give a list of type pairs, such as [("Chemical", "Disease")].')
+    parts = None if spans is None else list(spans)
+    _check_text(doc, parts or ())
+    coverage = Coverage(
+        None if labels is None else list(labels),
+        pairs,
+        None if entity_labels is None else list(entity_labels),
+        None if parts is None else [(span.start_char, span.end_char) for span in parts],
+    )
+    store_coverage(doc, coverage)
 
 
 def _with_spans(doc: Doc, entity: annotation.Entity) -> Entity:

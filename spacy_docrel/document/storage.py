@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from ..errors import DocRelError
 from .annotation import Entity, Relation
+from .coverage import EVERYTHING, Coverage
 
 _KEY = "_spacy_docrel"
 _VERSION = 1
@@ -37,6 +38,7 @@ def store_prediction(doc: Doc, relations: Sequence[Relation], component: str) ->
     kept = [(relation, name) for relation, name in earlier if name != component]
     store_relations(doc, [*(relation for relation, _ in kept), *relations])
     _store(doc, components=[name for _, name in kept] + [component] * len(relations))
+    store_coverage(doc, EVERYTHING)
 
 
 def store_relations(doc: Doc, relations: Iterable[Relation]) -> None:
@@ -54,6 +56,15 @@ def store_relations(doc: Doc, relations: Iterable[Relation]) -> None:
     ]
     # The stored names of entities and relations are those of format 1.
     _store(doc, groups=[*map(tuple, rows)], links=stored_relations, components=[])
+
+
+def load_coverage(doc: Doc) -> Coverage:
+    return Coverage(**_load(doc).get("coverage", {}))
+
+
+def store_coverage(doc: Doc, coverage: Coverage) -> None:
+    if coverage != load_coverage(doc):
+        _store(doc, coverage=coverage._asdict())
 
 
 def get_doc_id(doc: Doc) -> str | None:

@@ -27,6 +27,9 @@ def in_biored_terms(
     if not (labels and labels <= _COARSER_LABELS.keys() and gold_labels <= _FINER_LABELS.keys()):
         return golds, predicted
     return (
-        [Gold(own.content, own.relations, own.grouping, _FINER_LABELS.keys()) for own in golds],
+        [
+            Gold(own.content, own.relations, own.grouping, _FINER_LABELS.keys(), own.coverage)
+            for own in golds
+        ],
         [[r._replace(label=_COARSER_LABELS[r.label]) for r in own] for own in predicted],
     )

@@ -1,12 +1,14 @@
 """Which predicted relations are right. Every score, list of errors and page comes from here.
 
 Every gold relation counts, also one whose entities were never found. So does every predicted one,
-also one whose entities have no ID.
+also one whose entities have no ID, unless the document says that it was not annotated for it.
 """
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 from ..document.annotation import Entity, Relation
 from ..document.gold import Fact, Gold, Key
@@ -18,6 +20,8 @@ from .biored import in_biored_terms
 Matching = Literal["id", "mentions"]
 # Tells whether a protocol leaves a wrong prediction out of the count.
 PairFilter = Callable[[Fact, Gold], bool]
+
+_PAIR = np.array([[0, 1]])
 
 
 class Outcome(NamedTuple):
@@ -79,11 +83,15 @@ def _match(
         is_cross = gold.content.sentences.separate(*ends)
         return Outcome(truth, own if is_predicted else None, fact[1], (fact[0], fact[2]), is_cross)
 
+    def is_judged(relation: Relation, fact: Fact) -> bool:
+        is_known = gold.knows([relation.head, relation.tail], _PAIR, [relation.label]).item()
+        return is_known and not (is_left_out and is_left_out(fact, gold))
+
     missed, outcomes = dict(gold.facts), []
     # If two rows say the same, only the likelier one is right.
     for relation in sorted(predicted, key=lambda own: -(own.score or 0)):
         fact = gold.fact(relation, by_id=matching == "id")
-        if fact in gold.facts or not (is_left_out and is_left_out(fact, gold)):
+        if fact in gold.facts or is_judged(relation, fact):
             outcomes.append(outcome(fact, relation, missed.pop(fact, None), True))
     return outcomes + [outcome(fact, truth, truth, False) for fact, truth in missed.items()]
 

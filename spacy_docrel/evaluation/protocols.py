@@ -15,7 +15,7 @@ def within_sentences(gold: Gold) -> Gold:
     """Keep the relations whose entities share a sentence."""
     separate = gold.content.sentences.separate
     kept = [r for r in gold.relations if not separate(gold.entity(r.head), gold.entity(r.tail))]
-    return Gold(gold.content, kept, gold.grouping, gold.symmetric)
+    return Gold(gold.content, kept, gold.grouping, gold.symmetric, gold.coverage)
 
 
 def count_pairs(

@@ -78,7 +78,8 @@ class Schema:
         allowed = np.full((n_types, n_types, len(self.labels)), not self.label_types)
         for head, label, tail in self.label_types:
             allowed[self.type_ids[head], self.type_ids[tail], self.labels.index(label)] = True
-        return allowed
+        # Types that are never related are no candidates. If asked about, they may have any label.
+        return allowed | ~allowed.any(axis=2, keepdims=True)
 
     @cached_property
     def _ids_by_standard_type(self) -> dict[str, int]:
@@ -86,14 +87,16 @@ class Schema:
 
 
 def learn_schema(samples: Iterable[Sample], max_distance: int | None) -> Schema:
-    labels: set[str] = set()
+    label_types: set[tuple[str, str, str]] = set()
     entity_types: set[str] = set()
     # Both count (head type, tail type, sentences from head to tail).
     related: Counter[tuple[str, str, int]] = Counter()
     possible: Counter[tuple[str, str, int]] = Counter()
     for sample in samples:
         entity_types.update(sample.types)
-        labels.update(label for _, label, _ in sample.relations)
+        label_types.update(
+            (sample.types[a], label, sample.types[b]) for a, label, b in sample.relations
+        )
         pairs = np.array([(head, tail) for head, _, tail in sample.relations], dtype=int)
         pairs = pairs.reshape(-1, 2)
         related.update(_cells(sample, pairs, sentence_offsets(sample.sentences, pairs)))
@@ -109,9 +112,10 @@ def learn_schema(samples: Iterable[Sample], max_distance: int | None) -> Schema:
 
     type_pairs = sorted({(head, tail) for head, tail, _ in related})
     return Schema(
-        sorted(labels),
+        sorted({label for _, label, _ in label_types}),
         sorted(entity_types),
         [(head, tail, reach(head, tail, -1), reach(head, tail, 1)) for head, tail in type_pairs],
+        sorted(label_types),
     )
 
 

@@ -38,6 +38,15 @@ def pair_targets(
     return targets
 
 
+def known_targets(
+    instance: Instance, gold: Gold, labels: Sequence[str], *, soft: bool = False
+) -> np.ndarray:
+    """As `pair_targets`, but with NaN for what was not annotated."""
+    targets = pair_targets(instance, gold, labels, soft=soft)
+    targets[~gold.knows(instance.entities, instance.pairs, labels) & (targets == 0)] = np.nan
+    return targets
+
+
 def related_pairs(instance: Instance, gold: Gold) -> np.ndarray:
     """Return the sorted `(n, 2)` entities that are related, whether candidates or not."""
     return np.unique(_pairs(gold.related(instance.entities)), axis=0)

@@ -1,11 +1,12 @@
 """Where documents are written to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..document.coverage import EVERYTHING
 from .files.opening import check_target, replacing
-from .record import Document, as_records
+from .record import Document, Record, as_records
 from .registry import WRITERS, choose, output_format
 from .report import Report
 
@@ -34,4 +35,14 @@ class Output:
             self.write_draft(documents, draft, report)
 
     def write_draft(self, documents: Iterable[Document], draft: Path, report: Report) -> None:
-        WRITERS[self.format](documents if self.takes_docs else as_records(documents), draft, report)
+        given = documents if self.takes_docs else _without_coverage(as_records(documents), report)
+        WRITERS[self.format](given, draft, report)
+
+
+def _without_coverage(records: Iterable[Record], report: Report) -> Iterator[Record]:
+    for record in records:
+        if record.coverage != EVERYTHING:
+            report.note(
+                "Documents no longer marked as annotated in part, which needs .spacy", record.id
+            )
+        yield record

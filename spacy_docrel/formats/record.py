@@ -13,9 +13,17 @@ from spacy.util import filter_spans, get_words_and_spaces
 
 from ..document.annotation import Mention, Relation
 from ..document.content import Content
+from ..document.coverage import EVERYTHING, Coverage
 from ..document.mentions import MENTIONS_KEY, find_mentions
 from ..document.sentences import Segmentation
-from ..document.storage import load_relations, load_source, store_relations, store_source
+from ..document.storage import (
+    load_coverage,
+    load_relations,
+    load_source,
+    store_coverage,
+    store_relations,
+    store_source,
+)
 from ..errors import DocRelError
 
 _PRIMING_CHARACTERS = 10_000
@@ -31,6 +39,7 @@ class Record:
     mentions: list[Mention] = field(default_factory=list)
     relations: list[Relation] | None = None
     details: dict[str, Any] = field(default_factory=dict)
+    coverage: Coverage = EVERYTHING
 
     def content(self, segmentation: Segmentation = "sentences") -> Content:
         return Content(self.text, self.mentions, segmentation)
@@ -91,6 +100,7 @@ def to_doc(record: Record, nlp: Language) -> Doc:
         doc.spans[MENTIONS_KEY] = spans
         doc.set_ents(filter_spans(spans))
     store_source(doc, record.id, record.details)
+    store_coverage(doc, record.coverage)
     if record.relations is not None:
         store_relations(doc, record.relations)
     return doc
@@ -108,7 +118,7 @@ def from_doc(doc: Doc) -> Record:
         for start, end in entity.mentions
         if (start, end) not in places
     }
-    return Record(doc_id, doc.text, sorted(mentions), relations, details)
+    return Record(doc_id, doc.text, sorted(mentions), relations, details, load_coverage(doc))
 
 
 def prime_tokenizer(nlp: Language, documents: Iterable[Document]) -> None:

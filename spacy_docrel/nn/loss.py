@@ -1,8 +1,10 @@
-"""The training objectives. Targets are from zero to one, and losses are summed."""
+"""The training objectives. Targets are from zero to one, or NaN if unknown. Losses are summed."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+_IMPOSSIBLE = -1e4
 
 
 def relation_loss(logits: Tensor, targets: Tensor) -> Tensor:
@@ -12,10 +14,19 @@ def relation_loss(logits: Tensor, targets: Tensor) -> Tensor:
     also compete, which teaches the choice between them even where the relation is in doubt.
     """
     related = (targets > 0.5).any(1)
-    shares = functional.normalize(targets[related], p=1)
+    shares = functional.normalize(targets[related].nan_to_num(), p=1)
+    choices = logits[related].masked_fill(targets[related].isnan(), _IMPOSSIBLE)
+    return decision_loss(logits, targets) + functional.cross_entropy(
+        choices, shares, reduction="sum"
+    )
+
+
+def decision_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """Each logit is a decision of its own."""
+    is_known = (~targets.isnan()).to(logits)
     return functional.binary_cross_entropy_with_logits(
-        logits, targets, reduction="sum"
-    ) + functional.cross_entropy(logits[related], shares, reduction="sum")
+        logits, targets.nan_to_num(), is_known, reduction="sum"
+    )
 
 
 def span_targets(spans: Tensor, gold: Tensor, n_words: int, n_labels: int) -> Tensor:

@@ -16,6 +16,7 @@ from ..document.mentions import MENTIONS_KEY, find_mentions
 from ..document.relations import has_relations
 from ..document.storage import get_doc_id, load_relations
 from ..errors import DocRelError
+from ..evaluation.intervals import f1_interval
 from ..evaluation.matching import Matching, Outcome, PairFilter, check_is_gold, match_all
 from ..evaluation.protocols import count_pairs, within_sentences
 from ..evaluation.scorer import summarise
@@ -98,6 +99,9 @@ def evaluate(
         predicted = [load_relations(doc) or [] for doc in progress(docs)]
     matching, outcomes = match_all(golds, predicted, matching, has_ids, is_left_out)
     scores = {"documents": len(golds), **summarise(outcomes, matching)}
+    scores["rel_f_interval"] = f1_interval(outcomes)
+    n_judged = sum(outcome.predicted is not None for own in outcomes for outcome in own)
+    scores["not_counted"] = sum(map(len, predicted)) - n_judged
     if matching == "id":
         scores |= count_pairs(golds, reader, predictor.learned.schema, is_left_out)
     return Evaluation(scores, outcomes)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,24 +11,24 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from thinc.api import Model, Optimizer, set_dropout_rate
-from torch.nn import functional
 
 from ..architectures.relabel import relabel
 from ..architectures.shim import shim_of
 from ..architectures.span_finder import FoundSpans
 from ..document.annotation import Mention
 from ..document.content import Content
+from ..document.coverage import EVERYTHING
 from ..document.mentions import find_mentions, has_mentions
 from ..document.reader import marked_starts
 from ..document.sentences import Segmentation
-from ..document.storage import mark_entities_as_predicted
+from ..document.storage import load_coverage, mark_entities_as_predicted
 from ..document.tokens import add_ents
 from ..errors import DocRelError
 from ..features.batching import Batch, group_by_size
 from ..features.instances import Instance, words_only
 from ..features.schema import Schema
 from ..features.targets import gold_spans
-from ..nn.loss import span_targets
+from ..nn.loss import decision_loss, span_targets
 from .calibration import sigmoid
 from .defaults import NER_MODEL
 from .gradients import loss_and_gradient
@@ -130,15 +129,16 @@ class WordNer(TrainablePipe):
     ) -> tuple[float, np.ndarray]:
         """Return the mean loss and its gradient. The batch has an instance for each example."""
         batch, found = scores
-        gold, n_words = [], 0
+        examples, gold, n_words = list(examples), [], 0
         for example, instance in zip(examples, batch.instances, strict=True):
             own = gold_spans(instance, find_mentions(example.reference), self.labels)
             gold.append(own + [n_words, n_words, 0])
             n_words += len(instance.words)
         spans, mentions = map(torch.as_tensor, (found.spans, np.concatenate(gold)))
         targets = span_targets(spans, mentions, n_words, len(self.labels))
-        objective = partial(functional.binary_cross_entropy_with_logits, reduction="sum")
-        return loss_and_gradient(objective, found.logits, targets, len(gold))
+        is_known = self._annotated(examples, batch, found.spans)
+        targets[torch.as_tensor(~is_known) & (targets == 0)] = torch.nan
+        return loss_and_gradient(decision_loss, found.logits, targets, len(gold))
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
@@ -171,6 +171,20 @@ class WordNer(TrainablePipe):
 
     def _batch(self, instances: Sequence[Instance]) -> Batch:
         return Batch(instances, n_entity_types=1, n_labels=len(self.labels))
+
+    def _annotated(
+        self, examples: Sequence[Example], batch: Batch, spans: np.ndarray
+    ) -> np.ndarray:
+        """For each word and then each span, tell which labels were looked for there."""
+        words = np.concatenate([instance.word_places for instance in batch.instances])
+        owner = np.arange(len(examples)).repeat([len(own.words) for own in batch.instances])
+        ends = np.stack([words[spans[:, 0], 0], words[spans[:, 1] - 1, 1]], axis=1)
+        places, owner = np.concatenate([words, ends]), np.concatenate([owner, owner[spans[:, 0]]])
+        is_known = np.ones((len(places), len(self.labels)), dtype=bool)
+        for number, example in enumerate(examples):
+            if (coverage := load_coverage(example.reference)) != EVERYTHING:
+                is_known[owner == number] = coverage.has_spans(places[owner == number], self.labels)
+        return is_known
 
     def _decode(self, batch: Batch, found: FoundSpans) -> Iterator[tuple[int, Mention]]:
         """Take the likeliest spans that do not overlap. Yield each with its instance's number."""

@@ -71,7 +71,7 @@ class Predictor:
         for instance, (own, sentences) in zip(instances, outputs, strict=True):
             own, is_repeat = merge_directions(instance, own, is_symmetric)
             is_allowed = schema.allowed_labels[tuple(instance.entity_type[instance.pairs].T)]
-            results.append(Scored(instance, own, is_allowed & ~is_repeat, sentences))
+            results.append(Scored(instance, own * is_allowed, is_allowed & ~is_repeat, sentences))
         return results
 
     def _calibration_for(self, doc: Doc | None) -> Calibration:

@@ -15,7 +15,7 @@ from ..errors import DocRelError, DocRelWarning
 from ..features.instances import Instance
 from ..features.passages import windows
 from ..features.schema import Sample, Schema, learn_schema
-from ..features.targets import pair_targets
+from ..features.targets import known_targets
 from .calibration import Calibration, fit_calibration
 from .prediction import Predictor, Scored
 from .settings import Settings
@@ -70,7 +70,7 @@ def training_targets(example: Example, instance: Instance, predictor: Predictor)
             f"The training data has labels that the component does not know: {sorted(new)}. "
             "Initialize it on all of the data, or call `add_label`."
         )
-    return pair_targets(instance, gold, labels, soft=predictor.settings.soft_targets)
+    return known_targets(instance, gold, labels, soft=predictor.settings.soft_targets)
 
 
 def calibration_on(docs: Sequence[Doc], predictor: Predictor) -> Calibration:
@@ -78,7 +78,7 @@ def calibration_on(docs: Sequence[Doc], predictor: Predictor) -> Calibration:
     results = predictor.score_pairs([predictor.instance(doc) for doc in docs])
     reader, labels = predictor.settings.reader, predictor.learned.schema.labels
     targets = [
-        pair_targets(scored.instance, reader.gold(doc), labels)
+        known_targets(scored.instance, reader.gold(doc), labels)
         for doc, scored in zip(docs, results, strict=True)
     ]
     return calibration_for(results, targets, predictor)
@@ -90,10 +90,11 @@ def calibration_for(
     predictor: Predictor,
     n_gold: int | None = None,
 ) -> Calibration:
+    truth = np.concatenate(targets)
     return fit_calibration(
         np.concatenate([scored.scores for scored in results]),
-        np.concatenate(targets),
-        np.concatenate([scored.is_possible for scored in results]),
+        truth,
+        np.concatenate([scored.is_possible for scored in results]) & ~np.isnan(truth),
         exclusive=predictor.settings.exclusive,
         n_gold=n_gold,
     )

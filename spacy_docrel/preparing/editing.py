@@ -9,9 +9,10 @@ from dataclasses import dataclass, field, replace
 from spacy.tokens import Doc, Span
 
 from ..document.annotation import Entity, Relation
-from ..document.storage import load_relations, store_relations
+from ..document.coverage import Coverage
+from ..document.storage import load_coverage, load_relations, store_coverage, store_relations
 from ..errors import DocRelError
-from ..formats.record import Document
+from ..formats.record import Document, Record
 
 _NO_RELATION = re.compile(r"no[\W_]?rel(ation)?|none|n/?a|nr|un-?related|false", re.IGNORECASE)
 
@@ -35,7 +36,8 @@ class Relabeller:
         mentions = document.mentions
         if self.names:
             mentions = [m._replace(label=self._entity_label(m.label)) for m in mentions]
-        return replace(document, mentions=mentions, relations=self._relations(document.relations))
+        relations, coverage = self._relations(document.relations), self._coverage(document.coverage)
+        return replace(document, mentions=mentions, relations=relations, coverage=coverage)
 
     def check_all_found(self) -> None:
         found = self.relation_labels.keys() | self.entity_labels
@@ -59,6 +61,9 @@ class Relabeller:
             for relation in kept
         ]
 
+    def _coverage(self, coverage: Coverage) -> Coverage:
+        return coverage.renamed(lambda label: self.names.get(label, label))
+
     def _entity(self, entity: Entity) -> Entity:
         return entity._replace(label=self.names.get(entity.label, entity.label))
 
@@ -76,10 +81,33 @@ class Relabeller:
         if (relations := self._relations(load_relations(doc))) is not None:
             store_relations(doc, relations)
         if self.names:
+            store_coverage(doc, self._coverage(load_coverage(doc)))
             doc.set_ents(renamed(doc.ents), default="unmodified")
             for key in list(doc.spans):
                 doc.spans[key] = renamed(doc.spans[key])
         return doc
+
+
+def coverage_of(corpus: Iterable[Record]) -> Coverage:
+    """Take it that the annotators looked for what occurs anywhere in the corpus, and no more."""
+    labels: set[str] = set()
+    type_pairs: set[tuple[str, str]] = set()
+    entity_labels: set[str] = set()
+    for record in corpus:
+        entity_labels.update(mention.label for mention in record.mentions)
+        labels.update(own.label for own in record.relations or ())
+        type_pairs.update((own.head.label, own.tail.label) for own in record.relations or ())
+    return Coverage(sorted(labels), sorted(type_pairs), sorted(entity_labels))
+
+
+def covered(document: Document, coverage: Coverage) -> Document:
+    """What the document itself says of its coverage comes first."""
+    own = load_coverage(document) if isinstance(document, Doc) else document.coverage
+    coverage = coverage._replace(**{k: v for k, v in own._asdict().items() if v is not None})
+    if not isinstance(document, Doc):
+        return replace(document, coverage=coverage)
+    store_coverage(document, coverage)
+    return document
 
 
 def text_key(text: str, seed: int = 0) -> bytes:

@@ -21,7 +21,8 @@ from ..vectors import load_vectors
 _SAMPLE = 2_000
 _REACHED_SHARES = (0.95, 0.99)
 _MAX_DISTANCE = 8
-_MIN_COVERAGE = 0.7
+_MIN_KNOWN_WORDS = 0.7
+_MIRRORED_SHARE, _MIN_MIRRORED = 0.8, 6
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Plan:
 
 def gold_of(record: Record, reader: DocReader) -> Gold:
     content = record.content(reader.segmentation)
-    return Gold(content, record.relations or [], reader.grouping, reader.symmetric)
+    return Gold(content, record.relations or [], reader.grouping, reader.symmetric, record.coverage)
 
 
 def make_plan(
@@ -58,7 +59,7 @@ def make_plan(
     reader = DocReader(
         grouping=grouping or ("entity" if _relates_ids(sample) else "mention"),
         segmentation=_segmentation(sample),
-        symmetric=frozenset(symmetric),
+        symmetric=frozenset(symmetric) | _annotated_both_ways(annotated),
     )
     words = Counter(word for record in sample for word in word_keys(record.content().plain.text))
     return Plan(
@@ -68,7 +69,7 @@ def make_plan(
         n_documents=len(annotated),
         words_per_document=words.total() / len(sample),
         has_kb_ids=any(is_linked(m.kb_id) for record in sample for m in record.mentions),
-        is_english=_coverage(words) >= _MIN_COVERAGE,
+        is_english=_known_share(words) >= _MIN_KNOWN_WORDS,
     )
 
 
@@ -84,6 +85,21 @@ def _relates_ids(records: Sequence[Record]) -> bool:
         )
         has_id += [entity.linked or not linked.isdisjoint(entity.mentions) for entity in entities]
     return 2 * sum(has_id) > len(has_id)
+
+
+def _annotated_both_ways(records: Sequence[Record]) -> frozenset[str]:
+    """Some tools know only arrows, so annotators draw two for a relation that has no direction."""
+    n_claims: Counter[str] = Counter()
+    n_mirrored: Counter[str] = Counter()
+    for record in records:
+        claims = {relation[:3] for relation in record.relations or ()}
+        n_claims.update(label for _, label, _ in claims)
+        n_mirrored.update(label for a, label, b in claims if a != b and (b, label, a) in claims)
+    return frozenset(
+        label
+        for label, n in n_mirrored.items()
+        if n >= max(_MIRRORED_SHARE * n_claims[label], _MIN_MIRRORED)
+    )
 
 
 def _segmentation(records: Sequence[Record]) -> Segmentation:
@@ -111,7 +127,7 @@ def _has_one_label_a_pair(record: Record) -> bool:
     return len(claims) == len({(head, tail) for head, _, tail in claims})
 
 
-def _coverage(words: Counter[str]) -> float:
+def _known_share(words: Counter[str]) -> float:
     """Return the share of the longer words that the bundled vectors know. Short ones are words
     in many languages."""
     known = load_vectors("biomedical").rows

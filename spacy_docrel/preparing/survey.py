@@ -96,7 +96,7 @@ def _add_relations(found: Survey, record: Record, reader: DocReader, schema: Sch
         found.labels[relation.label] += 1
         found.type_pairs[relation.head.label, relation.label, relation.tail.label] += 1
         found.n_across_sentences += sentences.separate(relation.head, relation.tail)
-        if fact not in reached or relation.label not in schema.labels:
+        if fact not in reached or not _is_allowed(relation, reader, schema):
             found.out_of_reach.setdefault(_reason(relation, reader, schema), []).append(record.id)
 
 
@@ -110,7 +110,14 @@ def _reason(relation: Relation, reader: DocReader, schema: Schema) -> str:
         return "the training set lacks their label"
     if all(tuple(row[:2]) != types for row in schema.type_pairs):
         return "the training set never relates their two types"
+    if not _is_allowed(relation, reader, schema):
+        return "the training set never has their label between their two types"
     return "their entities are too far apart"
+
+
+def _is_allowed(relation: Relation, reader: DocReader, schema: Schema) -> bool:
+    head, tail = (reader.entity_type(end.label) for end in (relation.head, relation.tail))
+    return (head, relation.label, tail) in schema.label_types
 
 
 def _run_both_ways(found: Survey) -> set[str]:

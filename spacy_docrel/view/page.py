@@ -137,7 +137,10 @@ def _compare(
     relations = (relation for own in (*records, *references) for relation in own.relations or ())
     has_concepts = any(_is_concept(r.head) or _is_concept(r.tail) for r in relations)
     grouping: Grouping = "entity" if has_concepts else "mention"
-    golds = [Gold(own.content(), own.relations or [], grouping, symmetric) for own in references]
+    golds = [
+        Gold(own.content(), own.relations or [], grouping, symmetric, own.coverage)
+        for own in references
+    ]
     check_is_gold(golds)
     has_ids = any(is_linked(mention.kb_id) for own in records for mention in own.mentions)
     _, outcomes = match_all(golds, [own.relations or [] for own in records], matching, has_ids)

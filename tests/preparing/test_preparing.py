@@ -12,7 +12,9 @@ from typer.testing import CliRunner
 
 from spacy_docrel import read, to_records, write
 from spacy_docrel.formats import Report
+from spacy_docrel.formats.record import from_doc
 from spacy_docrel.preparing.editing import choose_dev, text_key
+from spacy_docrel.preparing.plan import make_plan
 
 from ..helpers import DEMO, FIXTURES, examples_of, marked
 
@@ -116,3 +118,10 @@ def test_spacys_own_commands_take_the_config(docrel, options):
         result = CliRunner().invoke(spacy_app, arguments)
         assert expected in result.output, result.output
     assert 0 <= srsly.read_json("scores.json")["doc_relation"]["rel_f"] <= 1
+
+
+@pytest.mark.parametrize(("n_one_way", "expected"), [(0, {"weds"}), (4, set())])
+def test_a_label_that_is_annotated_both_ways_is_symmetric(blank, n_one_way, expected):
+    text, both = "[Ann|Person] wed [Bo|Person].", [(0, "weds", 1), (1, "weds", 0)]
+    docs = [marked(blank, text, own) for own in [both] * 3 + [both[:1]] * n_one_way]
+    assert make_plan([*map(from_doc, docs)]).reader.symmetric == expected
