@@ -36,5 +36,5 @@ gpu: .venv/installed-extras
 	touch $@
 
 .venv/installed-extras: .venv/installed
-	$(INSTALL) --editable ".[project,dev,inception,plot,ray,scispacy,transformers]"
+	$(INSTALL) --editable ".[project,dev,documents,inception,plot,ray,scispacy,transformers]"
 	touch $@

@@ -8,7 +8,7 @@ from .document.relations import (
     set_coverage,
     set_relations,
 )
-from .document.storage import get_doc_id, set_doc_id
+from .document.storage import get_doc_id, get_metadata, set_doc_id, set_metadata
 from .errors import DocRelError, DocRelWarning
 from .formats import read, to_records, write
 from .graph.merging import to_graph
@@ -23,12 +23,14 @@ __all__ = [
     "Relation",
     "display",
     "get_doc_id",
+    "get_metadata",
     "get_relations",
     "has_relations",
     "load",
     "read",
     "set_coverage",
     "set_doc_id",
+    "set_metadata",
     "set_relations",
     "to_graph",
     "to_records",

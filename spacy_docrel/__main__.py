@@ -1,3 +1,3 @@
-from .cli import main
+from docrel_launcher import main
 
 main()

@@ -7,7 +7,7 @@ from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
 from thinc.api import Adam
 
-from spacy_docrel import get_relations, read
+from spacy_docrel import get_doc_id, get_relations, read
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "assets" / "demo"
@@ -117,3 +117,7 @@ def scores(docs):
         for doc in docs
         for r in get_relations(doc)
     }
+
+
+def texts(docs):
+    return {get_doc_id(doc): doc.text for doc in docs}

@@ -9,8 +9,8 @@ from spacy_docrel.document.identifiers import standard_type
 from spacy_docrel.formats.drugprot import tables_of
 from spacy_docrel.formats.files.source import ReadOptions
 from spacy_docrel.formats.inputs import read_documents
+from spacy_docrel.formats.recognition import opens_documents
 from spacy_docrel.formats.record import Record, as_records
-from spacy_docrel.formats.registry import opens_documents
 from spacy_docrel.formats.report import Report
 
 from ..corpora import PUBLIC

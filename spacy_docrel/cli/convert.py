@@ -10,7 +10,7 @@ from spacy.language import Language
 
 from ..errors import DocRelError
 from ..extraction.corpus import rejects_file
-from ..formats.files.opening import DEFAULT_ENCODING, replacing
+from ..formats.files.opening import DEFAULT_ENCODING, replacing, share_like
 from ..formats.files.source import ReadOptions
 from ..formats.outputs import Output
 from ..formats.record import Document, as_docs, as_records, prime_tokenizer
@@ -71,17 +71,19 @@ def convert(
     output_format: options.To = None,
     encoding: options.Encoding = DEFAULT_ENCODING,
     layer: options.Layers = None,
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
     lang: Annotated[str, typer.Option(help="The language whose tokenizer to use.")] = "en",
 ) -> None:
     """Convert annotated documents from any supported format to any other."""
-    protect_inputs(inputs, output, dev)
+    protect_inputs(inputs, output, dev, rejects_file(output))
     targets = [Output.at(path, output_format) for path in (output, dev) if path]
     if partial and not all(target.takes_docs for target in targets):
         raise DocRelError(
             "Only a .spacy file can say what was annotated. Write one, for --partial."
         )
     nlp = blank(lang) if any(target.takes_docs for target in targets) else None
-    reading = ReadOptions(input_format, encoding, layer or ())
+    reading = ReadOptions(input_format, encoding, layer or (), text_column or (), id_column)
     dev_keys = set()
     if dev:
         texts = (document.text for document in read_all(inputs, reading, Report(skip_bad)))
@@ -108,7 +110,11 @@ def convert(
             target.write_draft(own, drafts.enter_context(replacing(target.path)), written)
         if report.refused:
             lines = "".join(json.dumps(refusal) + "\n" for refusal in report.refused)
-            drafts.enter_context(replacing(rejects_file(output))).write_text(lines, "utf-8")
+            rejects = drafts.enter_context(replacing(rejects_file(output)))
+            rejects.write_text(lines, "utf-8")
+            share_like(output, rejects)
+    if not report.refused:
+        rejects_file(output).unlink(missing_ok=True)
     report.add(written)
     print_report(report)
     _print_labels(relabel)

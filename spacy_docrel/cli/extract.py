@@ -36,6 +36,8 @@ def extract(
     output_format: options.To = None,
     encoding: options.Encoding = DEFAULT_ENCODING,
     layer: options.Layers = None,
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
     gpu_id: options.GpuId = -1,
 ) -> None:
     """Predict relations. A document's own entities are used if it has any, else the pipeline's.
@@ -43,9 +45,11 @@ def extract(
     A run that was stopped resumes when it is started again. Bad documents are set aside, and
     the exit status is then 3.
     """
-    protect_inputs(inputs, output)
+    protect_inputs(inputs, output, rejects_file(output))
     target = Output.at(output, output_format)
-    reading = ReadOptions(input_format, encoding, tuple(layer or ()))
+    reading = ReadOptions(
+        input_format, encoding, tuple(layer or ()), tuple(text_column or ()), id_column
+    )
     names = parse_renames(label_map, "--label-map")
     job = Job.of(model, threshold, names, gpu_id, reading, target.takes_docs)
     run: Runner = partial(run_locally, workers=workers)

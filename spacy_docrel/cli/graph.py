@@ -7,8 +7,8 @@ import typer
 from ..errors import DocRelError
 from ..formats.files.opening import DEFAULT_ENCODING, check_target, format_suffix, replacing
 from ..formats.files.source import ReadOptions, Source
+from ..formats.recognition import RELATIONS, input_format
 from ..formats.record import as_record
-from ..formats.registry import TABLE, input_format
 from ..formats.report import Report
 from ..formats.table import Row, read_rows
 from ..graph.export import write_graphml, write_neo4j
@@ -40,7 +40,7 @@ def graph(
 
     def rows(path: Path) -> Iterator[Row]:
         source = Source(path, reading, report)
-        if path.is_file() and not from_format and input_format(source) == TABLE:
+        if path.is_file() and not from_format and input_format(source) == RELATIONS:
             yield from read_rows(source)
             return
         for document in read_all([path], reading, report):

@@ -37,7 +37,16 @@ Threshold = Annotated[
 GpuId = Annotated[int, typer.Option("--gpu-id", "-g", help="The GPU to use, or -1 for the CPU.")]
 Layers = Annotated[
     list[str] | None,
-    typer.Option(metavar="NAME[:FEATURE]", help="An INCEpTION layer to read; may be repeated."),
+    typer.Option(
+        metavar="NAME[:FEATURE]", help="A layer of INCEpTION or WebAnno; may be repeated."
+    ),
+]
+TextColumns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="The column or key that has the text; may be repeated."),
+]
+IdColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column or key that has the document's ID.")
 ]
 LabelMap = Annotated[
     list[str] | None,

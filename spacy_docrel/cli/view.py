@@ -25,11 +25,14 @@ def view(
     input_format: options.From = None,
     encoding: options.Encoding = DEFAULT_ENCODING,
     layer: options.Layers = None,
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
 ) -> None:
     """Write a page on which to read the relations in their text."""
     protect_inputs([*inputs, *filter(None, [gold])], output)
     check_target(output)
-    reading, report = ReadOptions(input_format, encoding, layer or ()), Report()
+    reading = ReadOptions(input_format, encoding, layer or (), text_column or (), id_column)
+    report = Report()
     documents = read_all(inputs, reading, report)
     references = read_all([gold], replace(reading, format=None), Report()) if gold else None
     page = render(islice(documents, first), references, symmetric or (), matching)

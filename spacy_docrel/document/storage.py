@@ -3,7 +3,7 @@
 Only plain values are stored, since others break `DocBin`, `Doc.copy` or `n_process`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from spacy.tokens import Doc
@@ -75,6 +75,16 @@ def get_doc_id(doc: Doc) -> str | None:
 def set_doc_id(doc: Doc, doc_id: str) -> None:
     """Name the document in whatever it is written to."""
     _store(doc, id=str(doc_id))
+
+
+def get_metadata(doc: Doc) -> dict[str, str]:
+    """Return what the document's file said about it, such as its year and its journal."""
+    return dict(_load(doc).get("metadata", {}))
+
+
+def set_metadata(doc: Doc, metadata: Mapping[str, object]) -> None:
+    """Replace the document's metadata. The values are stored as text."""
+    _store(doc, metadata={str(key): str(own) for key, own in metadata.items() if own is not None})
 
 
 def mark_entities_as_predicted(doc: Doc) -> None:

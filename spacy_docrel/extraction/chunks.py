@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ..formats.files.folders import size_of
 from ..formats.inputs import InputFile
 from ..formats.record import Document
 from ..formats.report import Report
@@ -29,7 +30,7 @@ def shards_of(files: Iterable[InputFile]) -> list[list[InputFile]]:
             shards.append([])
             size = 0
         shards[-1].append(file)
-        size += file.path.stat().st_size
+        size += size_of(file.path)
     return shards
 
 

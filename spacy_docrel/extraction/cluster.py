@@ -1,6 +1,7 @@
 """Running a job on a Ray cluster. Its nodes read the input, and this process writes the output."""
 
 import logging
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -38,7 +39,7 @@ def run_on_ray(
 
     def read(row: Row) -> Iterator[Row]:
         shard = [InputFile(Path(path), *rest) for path, *rest in ray.get(shared_files)[row["id"]]]
-        if missing := [file.path for file in shard if not file.path.exists()]:
+        if missing := [file.path for file in shard if not os.path.lexists(file.path)]:
             raise DocRelError(f"{missing[0]}: a node cannot see this. Use a shared file system.")
         return (chunk._asdict() for chunk in job.chunks(row["id"], shard, ray.get(shared_done)))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..errors import DocRelError, DocRelWarning
 from ..formats.document_ids import noting_clashes
-from ..formats.files.opening import create_text, replacing
+from ..formats.files.opening import create_text, replacing, share_like
 from ..formats.inputs import InputFile, list_files, nothing_to_read
 from ..formats.outputs import Output
 from ..formats.record import Document
@@ -51,6 +51,7 @@ def extract_corpus(
     names = {}
     for chunk in run(job, shards, frozenset(part.name for part in folder.glob("*"))):
         if chunk.content:
+            _make_private(folder)
             with replacing(folder / chunk.name) as draft:
                 draft.write_bytes(chunk.content)
         names[chunk.position] = chunk.name
@@ -66,7 +67,7 @@ def _join(
 ) -> Report:
     """The report keeps only the first of the refused documents."""
     report, scratch = Report(), parts_folder(output.path)
-    scratch.mkdir(parents=True, exist_ok=True)
+    _make_private(scratch)
     rejects = scratch / "rejected"
 
     def documents() -> Iterator[Document]:
@@ -89,10 +90,16 @@ def _join(
         shutil.rmtree(scratch, ignore_errors=True)
         raise
     if report.refused:
+        share_like(output.path, rejects)
         shutil.move(rejects, rejects_file(output.path))
     else:
         rejects_file(output.path).unlink(missing_ok=True)
     return report
+
+
+def _make_private(folder: Path) -> None:
+    """The parts hold the documents' text."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
 
 
 def _load_part(part: Path) -> Unpacked:

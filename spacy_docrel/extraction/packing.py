@@ -23,10 +23,7 @@ class Unpacked(NamedTuple):
 
 def pack(documents: Sequence[Document], report: Report, warnings: Iterable[str] = ()) -> bytes:
     docs = [document for document in documents if isinstance(document, Doc)]
-    rows = [
-        None if isinstance(d, Doc) else (d.id, d.text, d.mentions, d.relations, d.details)
-        for d in documents
-    ]
+    rows = [None if isinstance(own, Doc) else _row(own) for own in documents]
     # JSON, since a refused document may hold what msgpack cannot.
     account = json.dumps([report.totals, report.notes, report.first_places, report.refused])
     doc_bin = DocBin(docs=docs, store_user_data=True).to_bytes() if docs else None
@@ -42,8 +39,21 @@ def unpack(content: bytes, vocab: Vocab | None = None) -> Unpacked:
     return Unpacked([_record(*row) if row else next(docs) for row in rows], report, warnings)
 
 
-def _record(name: str, text: str, mentions: Any, relations: Any, details: dict[str, Any]) -> Record:
-    record = Record(name, text, [*map(Mention._make, mentions)], None, details)
+def _row(record: Record) -> tuple:
+    return (
+        record.id,
+        record.text,
+        record.mentions,
+        record.relations,
+        record.details,
+        record.metadata,
+    )
+
+
+def _record(
+    name: str, text: str, mentions: Any, relations: Any, details: dict, metadata: dict
+) -> Record:
+    record = Record(name, text, [*map(Mention._make, mentions)], None, details, metadata=metadata)
     if relations is not None:
         record.relations = [
             Relation(Entity(*h), label, Entity(*t), *rest) for h, label, t, *rest in relations

@@ -1,27 +1,29 @@
 """Reading BioC, as XML or JSON, in the dialects of CDR, BioRED and PubTator3."""
 
 import json
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from ..document.annotation import Offsets, Relation
 from ..errors import DocRelError
 from .concepts import Argument, NamedIds
+from .files.json_objects import Json, integer, json_objects, string
 from .files.source import Source
-from .files.streams import integer, json_objects, string, xml_elements
-from .offsets import StaleRows, check_offsets, same_text
+from .files.xml_elements import xml_elements
+from .literature.articles import bibliographic
+from .offsets import StaleRows, are_fragments, check_fragments, same_text
 from .record import Record
 from .regions import Region, Restorer, mentions_of
 from .report import Report
+from .standoff import STALE_RELATIONS
 
-Json = dict[str, Any]
-
-EVIDENCE = "evidence_offsets"
+EVIDENCE, UNANNOTATED = "evidence_offsets", "relations_not_annotated"
 _NEEDS = "an `id` and `passages`, whose annotations have a `type` infon, `text` and `locations`"
-_ID_INFONS = ("identifier", "mesh", "concept_id", "id", "omim", "ncbi gene")
+_ID_INFONS = ("identifier", "mesh", "concept_id", "cui", "id", "omim", "ncbi gene")
 _ARGUMENT_INFONS = (("entity1", "entity2"), ("role1", "role2"), ("Chemical", "Disease"))
 _LISTS = ("passage", "sentence", "annotation", "location", "relation", "node")
 
@@ -40,7 +42,7 @@ def read(source: Source) -> Iterator[Record]:
         return source.records(
             elements, lambda xml, place: _record(source.report, _as_json(xml), place), _NEEDS
         )
-    objects = json_objects(source, ["passages"])
+    objects = json_objects(source, ["passages"], max_lists=2)
     return source.records(objects, partial(_record, source.report), _NEEDS)
 
 
@@ -57,23 +59,26 @@ def _as_json(element: Element) -> Json:
 
 
 def _record(report: Report, document: Json, place: str) -> Record:
-    passages = document.get("passages") or []
+    every = document.get("passages") or []
+    # The titles of other papers are not what this one claims.
+    passages = [own for own in every if _infons(own).get("section_type") != "REF"]
     text, pieces, sections = _lay_out(passages)
-    record = Record(string(str(document["id"])).strip(), text)
+    record = _described(document, text)
     place = f"{place} ({record.id})"
+    if len(passages) < len(every):
+        report.note("Documents whose list of references was skipped", place)
     levels = [document, *passages, *(s for p in passages for s in p.get("sentences") or ())]
     stated = [relation for level in levels for relation in level.get("relations") or ()]
     named = NamedIds(argument.id for relation in stated for argument in _arguments(relation))
     annotations = [a for level in levels for a in level.get("annotations") or ()]
     has_composites = any(_role(annotation) == "CompositeMention" for annotation in annotations)
-    regions: dict[str, Region | None] = {}
+    regions: dict[str, Region] = {}
     with StaleRows(len(annotations), report) as stale:
         for annotation in annotations:
             if has_composites and _role(annotation) == "IndividualMention":
                 report.note("Parts of a composite mention read as the whole", place)
                 continue
             name, label = str(annotation.get("id")), string(annotation["infons"]["type"]).strip()
-            regions[name] = None
             with stale.skipping(place):
                 region = Region(*_offsets(annotation, text, pieces, place, report), label)
                 ids = named.of_mention(_identifier(annotation["infons"]))
@@ -86,8 +91,34 @@ def _record(report: Report, document: Json, place: str) -> Record:
             record.relations.append(relation)
             if novel := fields["infons"].get("novel"):
                 kept.append((relation.head.id, relation.label, relation.tail.id, string(novel)))
+    if record.metadata.pop(UNANNOTATED, None) and not record.relations:
+        record.relations = None
     record.details = {"bioc": {"passages": sections, "novel": kept}}
     return record
+
+
+def _described(document: Json, text: str) -> Record:
+    """In full text from PubTator3 and PMC, `id` is the article's number in PMC."""
+    front = _infons(next(iter(document.get("passages") or ()), {}))
+    name, pmc = string(str(document["id"])).strip(), document.get("pmcid")
+    pmc = f"PMC{str(pmc or front.get('article-id_pmc', '')).removeprefix('PMC')}"
+    pmid = string(str(document.get("pmid") or front.get("article-id_pmid", "")))
+    is_full_text = pmid and name in (pmc, pmc.removeprefix("PMC"))
+    # An abstract's `journal` infon is its whole citation.
+    citation = front.get("journal", "")
+    metadata = bibliographic(
+        year=front.get("year") or str(document.get("date") or ""),
+        journal=string(document.get("journal") or re.split("[.;]", citation)[0]),
+        doi=front.get("article-id_doi") or citation,
+        pmcid=string(pmc) if is_full_text else "",
+    )
+    own = {key: value for key, value in _infons(document).items() if value.strip()}
+    return Record(pmid if is_full_text else name, text, metadata=metadata | own)
+
+
+def _infons(part: Json) -> dict[str, str]:
+    infons = part.get("infons") or {}
+    return {string(key): string(str(own)) for key, own in infons.items() if own is not None}
 
 
 def _lay_out(passages: list[Json]) -> tuple[str, list[_Piece], list[tuple[int, Json]]]:
@@ -104,9 +135,7 @@ def _lay_out(passages: list[Json]) -> tuple[str, list[_Piece], list[tuple[int, J
             parts += [gap, piece["text"]]
             length += len(gap) + len(piece["text"])
             if not number:
-                infons = passage.get("infons") or {}
-                plain = {string(k): string(str(v)) for k, v in infons.items() if v is not None}
-                sections.append((pieces[-1].start, plain))
+                sections.append((pieces[-1].start, _infons(passage)))
     return "".join(parts), sorted(pieces), sections
 
 
@@ -122,26 +151,22 @@ def _identifier(infons: Json) -> str:
 def _offsets(
     annotation: Json, text: str, pieces: list[_Piece], place: str, report: Report
 ) -> Offsets:
-    locations = sorted(
-        (integer(at["offset"]), integer(at["length"])) for at in annotation["locations"]
-    )
+    locations = [(integer(at["offset"]), integer(at["length"])) for at in annotation["locations"]]
     claimed = string(annotation["text"])
-    piece = pieces[max(bisect_right(pieces, locations[0][0], key=lambda p: p.offset) - 1, 0)]
-    parts = [(at - piece.offset, at - piece.offset + length) for at, length in locations]
+    piece = pieces[max(bisect_right(pieces, min(locations)[0], key=lambda p: p.offset) - 1, 0)]
+    within = [(at - piece.offset, at - piece.offset + length) for at, length in locations]
+    parts = [(piece.start + start, piece.start + end) for start, end in within]
 
-    def covered(parts: list[Offsets]) -> str:
-        return " ".join(text[piece.start + start : piece.start + end] for start, end in parts)
+    def fit(parts: list[Offsets]) -> bool:
+        return same_text(text[slice(*parts[0])], claimed) or are_fragments(text, parts, claimed)
 
-    if covered(parts) != claimed and not piece.text.isascii():
+    if text[slice(*parts[0])] != claimed and not piece.text.isascii():
         raw = piece.text.encode()
-        counted = [[len(raw[:at].decode(errors="ignore")) for at in part] for part in parts]
-        from_bytes = [(start, end) for start, end in counted]
-        parts = from_bytes if same_text(covered(from_bytes), claimed) else parts
-    whole = piece.start + parts[0][0], piece.start + parts[-1][1]
-    if len(parts) > 1 and same_text(covered(parts), claimed):
-        report.note("Discontinuous mentions read as one span", place)
-        claimed = text[slice(*whole)]
-    return check_offsets(text, whole, claimed, place, report)
+        counted = [[len(raw[:at].decode(errors="ignore")) for at in part] for part in within]
+        from_bytes = [(piece.start + start, piece.start + end) for start, end in counted]
+        parts = from_bytes if fit(from_bytes) and not are_fragments(text, parts, claimed) else parts
+    parts = check_fragments(text, parts, claimed, place, report)
+    return parts[0][0], parts[-1][1]
 
 
 def _arguments(relation: Json) -> list[Argument]:
@@ -163,7 +188,7 @@ def _argument(value: Json | str, key: str) -> Argument:
 
 
 def _relations(
-    fields: Json, regions: dict[str, Region | None], restorer: Restorer, place: str, report: Report
+    fields: Json, regions: dict[str, Region], restorer: Restorer, place: str, report: Report
 ) -> Iterator[Relation]:
     infons, nodes = fields["infons"], fields.get("nodes") or []
     label = string(infons.get("type") or infons.get("relation") or infons["relation type"])
@@ -178,7 +203,7 @@ def _relations(
         relation = restorer.concepts.relation(head, label, tail, place, report)
         yield restorer.with_extras(relation, extras)
         return
-    if len(nodes) < 2 or not all(str(node["refid"]) in regions for node in nodes):
+    if len(nodes) < 2:
         raise DocRelError(
             f"{place}: relation {fields.get('id')} needs two nodes that name annotations, or "
             "IDs in the infons entity1 and entity2. Correct or remove it."
@@ -188,8 +213,8 @@ def _relations(
         report.note("Relations of several nodes read as one from the first to each role", place)
     for other in others:
         name = label if len(others) == 1 else f"{label}:{string(other['role'])}"
-        source, target = (regions[str(node["refid"])] for node in (first, other))
+        source, target = (regions.get(str(node["refid"])) for node in (first, other))
         if source and target:
             yield restorer.relation(source, name, target, extras)
         else:
-            report.note("Relations skipped with their mention", place)
+            report.note(STALE_RELATIONS, place)

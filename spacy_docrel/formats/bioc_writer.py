@@ -8,8 +8,9 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ..document.identifiers import written_id
-from .bioc_reader import EVIDENCE, Json
+from .bioc_reader import EVIDENCE, UNANNOTATED
 from .concepts import join_ids
+from .files.json_objects import Json
 from .files.opening import NOT_XML, create_text, format_suffix
 from .record import Record
 from .regions import Region, Regions
@@ -53,7 +54,8 @@ def _document(record: Record) -> Json:
         }
         passages[bisect_right(starts, region.start) - 1]["annotations"].append(annotation)
     relations = list(_relations(record, regions, names))
-    return {"id": record.id, "infons": {}, "passages": passages, "relations": relations}
+    infons = record.metadata | ({UNANNOTATED: "true"} if record.relations is None else {})
+    return {"id": record.id, "infons": infons, "passages": passages, "relations": relations}
 
 
 def _passages(record: Record, regions: Regions) -> list[Json]:

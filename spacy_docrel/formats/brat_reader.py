@@ -1,59 +1,36 @@
 """Reading brat standoff: a `.txt` with the text, and a `.ann` with one annotation a line."""
 
+import json
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from ..document.annotation import Mention, Offsets, Relation, entity_of
 from ..document.identifiers import LOCAL
 from ..errors import DocRelError
+from .brat_lines import EXTRAS, NO_DATABASE, Line, negated_ids, read_lines
 from .files.source import Source
-from .offsets import check_offsets, same_text
+from .offsets import StaleRows, check_fragments
 from .record import Record
-from .regions import Region, mentions_of
+from .regions import Region, Restorer, mentions_of
 from .report import Report
+from .standoff import STALE_RELATIONS
 
-# brat wants "database:ID", so an ID that names no database is written with this one.
-NO_DATABASE = "ID:"
+# BioNLP's tasks have the given entities in .a1, and what is to be found in the other two.
+SUFFIXES = (".ann", ".a1", ".a2", ".rel")
 
-_LINE = re.compile(r"([TREAMN#]\d+\w*|\*)\s+(\S.*)")
 _TEXT_BOUND = re.compile(r"(\S+) +(\d+ +\d+(?: *; *\d+ +\d+)*)\s(.*)")
 
 
-@dataclass
-class Line:
-    id: str
-    body: str
-    place: str = ""
-
-    @property
-    def fields(self) -> list[str]:
-        """What follows the ID, up to any free text."""
-        return self.body.split("\t")[0].split()
-
-    def arguments(self) -> list[tuple[str, str]]:
-        """Return the roles and IDs of an event (its trigger first) or of a relation."""
-        is_event = self.id[0] == "E"
-        fields = self.body.split()[0 if is_event else 1 :]
-        if not all(":" in field for field in fields) or not (is_event or len(fields) == 2):
-            example = "Action:T1 Acts-on:T2" if is_event else "Measure Arg1:T1 Arg2:T2"
-            raise DocRelError(f"{self.place}: {self.id} should read like {example!r}. Correct it.")
-        arguments = [(role, target) for role, _, target in (f.rpartition(":") for f in fields)]
-        return arguments[::-1] if not is_event and arguments[0][0] == "Arg2" else arguments
-
-    def relations(self) -> list[tuple[str, str, str]]:
-        """Return the `(head ID, label, tail ID)` that the line states, if any."""
-        if self.id[0] == "R":
-            (_, head), (_, tail) = self.arguments()
-            return [(head, self.fields[0], tail)]
-        if self.id[0] == "E":
-            (_, trigger), *roles = self.arguments()
-            # A repeated role is numbered: Acts-on, Acts-on2.
-            return [(trigger, role.rstrip("0123456789") or role, target) for role, target in roles]
-        return []
+def annotation_files(path: Path) -> list[Path]:
+    """Return those of the document that this is a file of."""
+    found = [own for own in map(path.with_suffix, SUFFIXES) if own.is_file()]
+    return found[:1] if path.with_suffix(".ann") in found else found
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -62,61 +39,60 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _record(source: Source) -> Record:
-    path, report = source.path, source.report
-    for half in (path.with_suffix(".txt"), path.with_suffix(".ann")):
-        if not half.is_file():
-            raise DocRelError(
-                f"{half}: this file is missing. brat needs a .txt and a .ann of one name."
-            )
-    saved_text = source.beside(f"{path.stem}.txt").text(newline="")
-    lines = _lines(source.beside(f"{path.stem}.ann"))
-    text = re.sub("\r\n?", "\n", saved_text)
-    fragments = _fragments([line for line in lines if line.id[0] == "T"], saved_text, text, report)
-    mentions = {
-        line.id: Mention(
-            min(fragments[line.id])[0], max(fragments[line.id])[1], line.fields[0], id=line.id
+    path, report, files = source.path, source.report, annotation_files(source.path)
+    if not (files and path.with_suffix(".txt").is_file()):
+        raise DocRelError(
+            f"{path.with_suffix('.txt' if files else '.ann')}: this file is missing. brat needs "
+            "a .txt and a .ann of one name."
         )
-        for line in lines
-        if line.id[0] == "T"
+    saved_text = source.beside(f"{path.stem}.txt").text(newline="")
+    lines = read_lines(source.beside(file.name) for file in files)
+    record = Record(source.stem, re.sub("\r\n?", "\n", saved_text))
+    spans = [line for line in lines if line.id[0] == "T"]
+    fragments = _fragments(spans, saved_text, record.text, report)
+    mentions = {
+        line.id: Mention(own[0][0], own[-1][1], line.fields[0], id=line.id)
+        for line in spans
+        if (own := fragments.get(line.id))
     }
-    triggers = {line.id: line.arguments()[0][1] for line in lines if line.id[0] == "E"}
-
-    def mention_of(name: str, line: Line) -> Mention:
-        if (mention := mentions.get(triggers.get(name, name))) is None:
-            raise DocRelError(
-                f"{line.place}: there is no mention {name}. Add it, or remove this line."
-            )
-        return mention
-
-    relations = [
-        Relation(entity_of(mention_of(head, line)), label, entity_of(mention_of(tail, line)))
-        for line in lines
-        for head, label, tail in line.relations()
-    ]
-    kb_ids = _kb_ids(lines, mention_of)
-    details = {
+    # An event stands for its trigger.
+    triggers = ((line.id, line.arguments()[0][1]) for line in lines if line.id[0] == "E")
+    named = mentions | {event: mentions[own] for event, own in triggers if own in mentions}
+    kb_ids = _kb_ids(lines, named, report)
+    for start, end, label, _, name in mentions.values():
+        record.mentions += mentions_of(Region(start, end, label), kb_ids.get(name, []), name)
+    if [file.suffix for file in files] != [".a1"]:
+        record.relations = list(_relations(lines, named, Restorer(record), report))
+    record.details["brat"] = {
         "fragments": {name: parts for name, parts in fragments.items() if len(parts) > 1},
         "lines": [(line.id, line.body) for line in lines if line.id[0] != "T"],
     }
-    linked = [
-        mention
-        for start, end, label, _, name in mentions.values()
-        for mention in mentions_of(Region(start, end, label), kb_ids.get(name, []), name)
-    ]
-    return Record(source.stem, text, linked, relations, {"brat": details})
+    return record
 
 
-def _lines(source: Source) -> list[Line]:
-    lines, ids = [], set()
-    for place, text in source.filled_lines():
-        if match := _LINE.match(text.lstrip()):
-            if match[1] in ids and match[1][0] in "TE":
-                raise DocRelError(f"{place}: the ID {match[1]} is used twice. Renumber one.")
-            ids.add(match[1])
-            lines.append(Line(match[1], match[2], place))
-        else:
-            source.report.note("Lines skipped as not being annotations", place)
-    return lines
+def _relations(
+    lines: list[Line], named: Mapping[str, Mention], restorer: Restorer, report: Report
+) -> Iterator[Relation]:
+    negated, extras = negated_ids(lines), dict(_extras(lines))
+    for line in lines:
+        for head, label, tail in line.relations():
+            if line.id in negated:
+                report.note("Relations skipped, as they are negated", line.place)
+            elif head not in named or tail not in named:
+                report.note(STALE_RELATIONS, line.place)
+            elif line.id in extras:
+                first, second = (Region(*named[end][:3]) for end in (head, tail))
+                yield restorer.relation(first, label, second, extras[line.id])
+            else:
+                yield Relation(entity_of(named[head]), label, entity_of(named[tail]))
+
+
+def _extras(lines: list[Line]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for line in (line for line in lines if line.id[0] == "#"):
+        if (note := line.body.partition("\t")[2]).startswith(EXTRAS + "{"):
+            # Whoever corrected the document may have written in the note.
+            with suppress(json.JSONDecodeError):
+                yield line.fields[1], json.JSONDecoder().raw_decode(note, len(EXTRAS))[0]
 
 
 def _fragments(
@@ -135,16 +111,11 @@ def _fragments(
         mappings, key=lambda move: sum(covered(move(p)) == claimed for p, claimed in claims)
     )
     fragments = {}
-    for line, (parts, claimed) in zip(lines, claims, strict=True):
-        parts = mapping(parts)
-        if len(parts) > 1 and same_text(covered(parts), claimed):
-            report.note("Discontinuous mentions read as one span", line.place)
-            fragments[line.id] = [
-                check_offsets(text, p, covered([p]), line.place, report) for p in parts
-            ]
-        else:
-            whole = parts[0][0], parts[-1][1]
-            fragments[line.id] = [check_offsets(text, whole, claimed, line.place, report)]
+    with StaleRows(len(lines), report) as stale:
+        for line, (parts, claimed) in zip(lines, claims, strict=True):
+            with stale.skipping(line.place):
+                own = check_fragments(text, mapping(parts), claimed, line.place, report)
+                fragments[line.id] = own
     return fragments
 
 
@@ -163,8 +134,16 @@ def _shift(returns: list[int], mark: int, parts: list[Offsets]) -> list[Offsets]
     return [(move(start), move(end)) for start, end in parts]
 
 
-def _kb_ids(lines: list[Line], mention_of: Callable[[str, Line], Mention]) -> dict[str, list[str]]:
+def _kb_ids(
+    lines: list[Line], named: Mapping[str, Mention], report: Report
+) -> dict[str, list[str]]:
     """Return the IDs that normalizations give the mentions, shared among equivalent ones."""
+
+    def mention_ids(names: list[str], line: Line) -> list[str]:
+        if not named.keys() >= {*names}:
+            report.note("Lines that name a mention that is not there", line.place)
+        return [named[name].id for name in names if name in named]
+
     kb_ids = defaultdict(list)
     equivalents: dict[str, list[str]] = {}
     for line in lines:
@@ -173,10 +152,12 @@ def _kb_ids(lines: list[Line], mention_of: Callable[[str, Line], Mention]) -> di
                 raise DocRelError(
                     f"{line.place}: {line.id} should read like 'Reference T1 MESH:D01'. Correct it."
                 )
-            kb_id = " ".join(line.fields[2:]).removeprefix(NO_DATABASE)
-            kb_ids[mention_of(line.fields[1], line).id].append(kb_id)
-        elif line.id == "*":
-            names = [mention_of(name, line).id for name in line.fields[1:]]
+            # BioNLP's tasks write "Annotation:T1 Referent:ID".
+            for name in mention_ids([line.fields[1].removeprefix("Annotation:")], line):
+                kb_id = " ".join(line.fields[2:]).removeprefix("Referent:")
+                kb_ids[name].append(kb_id.removeprefix(NO_DATABASE))
+        elif line.is_equivalence:
+            names = mention_ids(line.fields[1:], line)
             joined = sorted({other for name in names for other in equivalents.get(name, [name])})
             equivalents.update(dict.fromkeys(joined, joined))
     shared = {

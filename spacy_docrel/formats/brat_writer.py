@@ -1,5 +1,6 @@
 """Writing brat standoff. A document that came from brat keeps its events, notes and IDs."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,10 +10,10 @@ from pathlib import Path
 from ..document.annotation import Entity, Mention, Offsets, Relation
 from ..document.identifiers import bare_id, written_id
 from ..document.sentences import trim
-from .brat_reader import NO_DATABASE, Line
+from .brat_lines import EXTRAS, NO_DATABASE, Line, negated_ids
 from .files.opening import create_text
 from .record import Record
-from .regions import closest_mentions, mentioned_relations
+from .regions import closest_mentions, extras_of, mentioned_relations
 from .report import Report
 
 Triple = tuple[str, str, str]
@@ -69,10 +70,9 @@ class _Annotations:
                 head, label, tail = triple
                 line = Line(self._new_id("R"), f"{self._label(label)} Arg1:{head} Arg2:{tail}")
                 yield line
-                if relation.score is not None:
-                    yield Line(
-                        self._new_id("#"), f"AnnotatorNotes {line.id}\tscore {relation.score:.4f}"
-                    )
+                if extras := extras_of(relation):
+                    note = EXTRAS + json.dumps(extras)
+                    yield Line(self._new_id("#"), f"AnnotatorNotes {line.id}\t{note}")
 
     def _text_bound(self, name: str, mention: Mention) -> Line:
         text = self.record.text
@@ -87,30 +87,38 @@ class _Annotations:
         """Yield the lines that were read and still hold. Tick off the relations that they state."""
         events = {line.id: line.arguments()[0][1] for line in self.source if line.id[0] == "E"}
         present = {*self.mentions, *(name for name, t in events.items() if t in self.mentions)}
-        for line in self.source:
-            if line.id[0] not in "ER":
+        negated, stated = negated_ids(self.source), set()
+        for number, line in enumerate(self.source):
+            if not (line.id[0] in "ER" or line.relations()):
                 continue
+            stated.add(number)
             triples = [
                 (events.get(h, h), label, events.get(t, t)) for h, label, t in line.relations()
             ]
-            holds = [_take(unwritten, triple) for triple in triples]
+            if line.id in negated:
+                holds = [present >= {head, tail} for head, _, tail in triples]
+            elif line.id == "*" and not all(unwritten[triple] > 0 for triple in triples):
+                continue
+            else:
+                holds = [_take(unwritten, triple) for triple in triples]
             if line.id[0] == "E" and line.id in present:
                 trigger, *roles = line.body.split()
                 yield Line(
                     line.id,
                     " ".join([trigger, *(r for r, ok in zip(roles, holds, strict=True) if ok)]),
                 )
-            elif line.id[0] == "R" and all(holds):
+            elif line.id[0] != "E" and all(holds):
                 present.add(line.id)
                 yield line
-        for line in self.source:
+        for number, line in enumerate(self.source):
             targets = line.fields[1:] if line.id == "*" else line.fields[1:2]
-            if line.id[0] not in "ER" and present.issuperset(targets):
+            if number not in stated and present.issuperset(targets):
                 yield line
 
     def _identities(self, relations: list[Relation]) -> Iterator[Line]:
         """Say which mentions are one entity, where the lines that were read do not."""
-        stated = {name for line in self.source if line.id[0] in "N*" for name in line.fields[1:]}
+        identities = (line for line in self.source if line.id[0] == "N" or line.is_equivalence)
+        stated = {name for line in identities for name in line.fields[1:]}
         for name, mention in self.mentions.items():
             if mention.kb_id and name not in stated:
                 reference = mention.kb_id if ":" in mention.kb_id else NO_DATABASE + mention.kb_id

@@ -19,6 +19,7 @@ from ..document.storage import get_doc_id
 from ..errors import DocRelError
 from .files.opening import create_binary, open_binary
 from .files.source import Source
+from .rel_component import with_tutorial_relations
 from .report import Report
 
 # A DocBin is one compressed msgpack map. These entries have something for each Doc.
@@ -33,8 +34,9 @@ def read(source: Source) -> Iterator[Doc]:
     with open_binary(source.path) as file:
         saved = file.read()
     try:
-        yield from DocBin().from_bytes(saved).get_docs(source.vocab or Vocab())
-    except (ValueError, LookupError, TypeError, AssertionError) as error:
+        for doc in DocBin().from_bytes(saved).get_docs(source.vocab or Vocab()):
+            yield with_tutorial_relations(doc, source.path, source.report)
+    except (ValueError, LookupError, TypeError, AttributeError, AssertionError) as error:
         raise DocRelError(
             f"{source.path}: this is not a whole .spacy file. Convert its source again."
         ) from error

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
 from ..document.annotation import Entity, Mention, Offsets, Relation
 from ..document.identifiers import LOCAL
 from ..document.sentences import trim
+from .files.json_objects import integer, json_objects, string
 from .files.source import Source
-from .files.streams import integer, json_objects, string
 from .record import Record
 from .report import Report
+from .token_text import TokenText
 
 _NEEDS = "`sents`, and a `vertexSet` whose positions are in range. It may have `labels`"
 
@@ -23,18 +23,15 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _record(report: Report, document: dict[str, Any], place: str) -> Record:
-    """Each sentence is a line of the text, so `segmentation = "lines"` keeps them as they are."""
-    sentences = document["sents"]
-    lines = [" ".join(tokens) for tokens in sentences]
-    record = Record(string(str(document.get("title", place.split()[-1]))), string("\n".join(lines)))
-    line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    tokens = TokenText(document["sents"])
+    record = Record(string(str(document.get("title", place.split()[-1]))), tokens.text)
 
     def offsets(sentence: int, first: int = 0, end: int | None = None) -> Offsets:
-        tokens = sentences[sentence]
-        if sentence < 0 or (end is not None and not 0 <= first < end <= len(tokens)):
+        start, after = tokens.first_tokens[sentence : sentence + 2]
+        end = after - start if end is None else end
+        if sentence < 0 or not 0 <= first < end <= after - start:
             raise IndexError(f"tokens {first} to {end} of sentence {sentence}")
-        start = line_starts[sentence] + sum(len(token) + 1 for token in tokens[:first])
-        return trim(record.text, start, start + len(" ".join(tokens[first:end])))
+        return trim(record.text, *tokens.offsets(start + first, start + end))
 
     entities = {}
     for number, vertex in enumerate(document["vertexSet"]):

@@ -1,20 +1,20 @@
 """INCEpTION's exports: UIMA CAS as XMI, beside its TypeSystem.xml, or as JSON."""
 
 import io
+import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ..errors import DocRelError, missing_extra
 from .files.source import Source
+from .layers import Annotation, Layer, annotate_with_layers
 from .record import Record
-from .regions import Region, Restorer, add_region
 
 _NEEDS = "to be an export as UIMA CAS XMI (XML 1.0) or UIMA CAS JSON"
-_ENTITY_LAYER = re.compile(r"(webanno\.)?custom\.|.*\.NamedEntity$")
-_ID_FEATURE = "identifier"
+_RANGES = {str: "String", bool: "Boolean", int: "Integer"}
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -22,62 +22,44 @@ def read(source: Source) -> Iterator[Record]:
     return source.records(items, lambda text, place: _record(source, text, place), _NEEDS)
 
 
-def project_files(folder: Path, files: Sequence[Path]) -> list[Path]:
-    """Of a whole project's export, take each document as curated, or else as annotated."""
-    curated = {file.parent.name for file in files if file.parent.parent == folder / "curation"}
-    return [
-        file
-        for file in files
-        if file.parent.parent
-        == folder / ("curation" if file.parent.name in curated else "annotation")
-        and file.stem != "INITIAL_CAS"
-    ]
-
-
 def _record(source: Source, saved: str, place: str) -> Record:
     cas = _load(source, saved)
-    layers = defaultdict(list)
-    for annotation in cas.select_all_annotations():
-        layers[annotation.type.name].append(annotation)
-    titles = (own[0].documentTitle for n, own in layers.items() if n.endswith(".DocumentMetaData"))
+    types, every = cas.typesystem, cas.select_all_annotations()
+    titles = (own.documentTitle for own in every if own.type.short_name == "DocumentMetaData")
     record = Record(next(titles, None) or source.stem, cas.sofa_string or "")
-    wanted = dict(layer.partition(":")[::2] for layer in source.options.layers)
-    known = {t.short_name: t for t in cas.typesystem.get_types() if _ENTITY_LAYER.match(t.name)}
-    if unknown := sorted(wanted.keys() - known.keys()):
-        raise DocRelError(f"{place}: there is no layer {unknown[0]}. Choose from: {sorted(known)}.")
-    relations = {name for name, layer in known.items() if layer.get_feature("Governor")}
+    layers = {
+        own.name: Layer(own.name, _text_features(types, own), bool(own.get_feature("Governor")))
+        for own in types.get_types(built_in=True)
+    }
+    annotations = {own.xmiID: Annotation(own.begin, own.end) for own in every}
+    for own in every:
+        layer, annotation = layers[own.type.name], annotations[own.xmiID]
+        annotation.values = {name: _elements(own.get(name)) for name in layer.features}
+        annotation.slots = [(role, annotations[to.xmiID]) for role, to in _slots(own)]
+        if layer.is_relation:
+            annotation.ends = annotations[own.Governor.xmiID], annotations[own.Dependent.xmiID]
+        layer.annotations.append(annotation)
+    return annotate_with_layers(record, [*layers.values()], source, place)
 
-    def used(names: set[str]) -> list[str]:
-        return sorted(name for name in names & wanted.keys() or names if known[name].name in layers)
 
-    if len(chosen := used(relations)) > 1 and not relations & wanted.keys():
-        raise DocRelError(f"{place}: name the layers of relations with --layer, from: {chosen}.")
-    regions = {}
-    for name in used(known.keys() - relations):
-        annotations = layers[known[name].name]
-        feature = _label_feature(known[name], annotations, wanted.get(name), place)
-        for annotation in annotations:
-            region = Region(annotation.begin, annotation.end, _value(annotation, feature) or name)
-            covered, kb_ids = (
-                record.text[region.start : region.end],
-                [_value(annotation, _ID_FEATURE)],
-            )
-            regions[annotation.xmiID] = add_region(
-                record, region, covered, kb_ids, place, source.report
-            )
-    restorer, record.relations = Restorer(record), []
-    for name in chosen:
-        annotations = layers[known[name].name]
-        feature = _label_feature(known[name], annotations, wanted.get(name), place)
-        for relation in annotations:
-            head, tail = (regions.get(end.xmiID) for end in (relation.Governor, relation.Dependent))
-            if not (head and tail):
-                layer = relation.Governor.type.short_name
-                raise DocRelError(f"{place}: {name} links the layer {layer}. Add it with --layer.")
-            if not (label := _value(relation, feature)):
-                source.report.note(f"Relations without a label, read as {name!r}", place)
-            record.relations.append(restorer.relation(head, label or name, tail, {}))
-    return record
+def _text_features(types: Any, layer: Any) -> list[str]:
+    def holds_text(name: str) -> bool:
+        return name == "uima.cas.StringArray" or types.subsumes("uima.cas.String", name)
+
+    return [own.name for own in layer.all_features if holds_text(own.rangeType.name)]
+
+
+def _slots(annotation: Any) -> Iterator[tuple[str, Any]]:
+    """Yield each filled slot's role and target. One without a role goes by its feature."""
+    for feature in annotation.type.all_features:
+        if feature.rangeType.name == "uima.cas.FSArray":
+            for link in _elements(annotation.get(feature.name)):
+                if target := getattr(link, "target", None):
+                    yield getattr(link, "role", None) or feature.name, target
+
+
+def _elements(value: Any) -> list[Any]:
+    return [own for own in getattr(value, "elements", [value]) or () if own]
 
 
 def _load(source: Source, saved: str) -> Any:
@@ -87,7 +69,7 @@ def _load(source: Source, saved: str) -> Any:
         raise missing_extra("Reading INCEpTION's exports", "inception", error) from error
     try:
         if not saved.lstrip().startswith("<"):
-            return cassis.load_cas_from_json(saved)
+            return cassis.load_cas_from_json(_with_all_types(saved))
         beside = (p for p in source.path.parent.iterdir() if p.name.casefold() == "typesystem.xml")
         if not (types := next(beside, None)):
             raise DocRelError(f"{source.path}: put the export's TypeSystem.xml beside this file.")
@@ -99,27 +81,27 @@ def _load(source: Source, saved: str) -> Any:
         raise ValueError(error) from error
 
 
+def _with_all_types(saved: str) -> str:
+    """Some exports use DKPro's types, such as Sentence, without declaring them."""
+    cas = json.loads(saved)
+    declared = cas.setdefault("%TYPES", {})
+    structures = cas["%FEATURE_STRUCTURES"]
+    missing: dict[str, dict] = defaultdict(dict)
+    for own in structures.values() if isinstance(structures, dict) else structures:
+        if own["%TYPE"].startswith("de.tudarmstadt.") and own["%TYPE"] not in declared:
+            missing[own["%TYPE"]] |= own
+    for name, example in missing.items():
+        parent = "uima.tcas.Annotation" if "end" in example else "uima.cas.TOP"
+        declared[name] = {"%NAME": name, "%SUPER_TYPE": parent}
+        for key in example.keys() - {"%ID", "%TYPE", "@sofa", "begin", "end"}:
+            kind = "TOP" if key[0] == "@" else _RANGES.get(type(example[key]), "Double")
+            feature = key.removeprefix("@")
+            declared[name][feature] = {"%NAME": feature, "%RANGE": f"uima.cas.{kind}"}
+    return json.dumps(cas)
+
+
 def _xml(text: str, path: Path) -> io.BytesIO:
     # An entity could name a file of this machine, which lxml would read into the text.
     if "<!DOCTYPE" in text:
         raise DocRelError(f"{path}: INCEpTION writes no DOCTYPE. Remove it, or export again.")
     return io.BytesIO(re.sub(r"^<\?xml.*?\?>", "", text).encode())
-
-
-def _label_feature(layer: Any, annotations: list[Any], wanted: str | None, place: str) -> str:
-    names = [
-        feature.name
-        for feature in layer.all_features
-        if feature.rangeType.name == "uima.cas.String" and feature.name != _ID_FEATURE
-    ]
-    if wanted and wanted in names:
-        return wanted
-    filled = [name for name in names if any(_value(own, name) for own in annotations)]
-    if wanted or len(filled) > 1:
-        choices = ", ".join(f"{layer.short_name}:{name}" for name in names)
-        raise DocRelError(f"{place}: name the feature that has the label with --layer: {choices}.")
-    return filled[0] if filled else ""
-
-
-def _value(annotation: Any, feature: str) -> str:
-    return getattr(annotation, feature, None) or ""

@@ -1,32 +1,34 @@
 """Label Studio: a JSON list of tasks, whose results are labelled regions and links between them."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ..document.annotation import Offsets
 from ..errors import DocRelError
+from .files.json_objects import Json, integer, json_objects, string
 from .files.opening import create_text
 from .files.source import Source
-from .files.streams import integer, json_objects, string
+from .literature.fields import metadata_in
 from .offsets import from_utf16
 from .record import Record
 from .regions import Region, Regions, Restorer, add_region, extras_of, mentioned_relations
 from .report import Report
-
-Json = dict[str, Any]
+from .standoff import STALE_RELATIONS
 
 _NEEDS = "`data` with the text, and results whose relations name regions of that text"
 _UNNAMED_ENTITY, _UNNAMED_RELATION = "ENTITY", "related"
 _EXTRAS = "docrel"
+_WITHOUT_RELATIONS = "spacy-docrel, entities only"
+_LINK = re.compile(r"(?:/data/(?:upload|local-files)/|/tasks/\d+/)[^\n]*|[a-z][a-z\d-]+://\S+")
 
 
 def read(source: Source) -> Iterator[Record]:
-    tasks = json_objects(source, ["data", "annotations", "annotation_id"])
-    return source.records(tasks, partial(_record, source.report, Counter()), _NEEDS)
+    tasks = json_objects(source, ["data", "annotations", "annotation_id", "task"])
+    return source.records(tasks, partial(_record, source, Counter()), _NEEDS)
 
 
 def write(records: Iterable[Record], path: Path, report: Report) -> None:
@@ -37,7 +39,11 @@ def write(records: Iterable[Record], path: Path, report: Report) -> None:
         file.write("\n]\n")
 
 
-def _record(report: Report, text_keys: Counter[str], task: Json, place: str) -> Record:
+def _record(source: Source, text_keys: Counter[str], task: Json, place: str) -> Record:
+    report = source.report
+    if isinstance(task.get("task"), dict):
+        # A file in a target storage is one annotation, with its task inside it.
+        task = task["task"] | {"annotations": [task]}
     if "data" not in task:
         raise DocRelError(
             f"{place}: this looks like Label Studio's JSON-MIN export, which has no relations. "
@@ -48,9 +54,15 @@ def _record(report: Report, text_keys: Counter[str], task: Json, place: str) -> 
     spans = [result for result in results if result["type"] == "labels"]
     for kind in {result["type"] for result in results} - {"labels", "relation"}:
         report.note(f"Tasks whose results of the type {string(kind)!r} were skipped", place)
-    text, offsets = _locate(task["data"], [span["value"] for span in spans], text_keys, place)
-    name = task["data"].get("doc_id", task.get("id", place.rpartition(" ")[2]))
-    record = Record(string(str(name)), text)
+    key, offsets = _locate(task["data"], [span["value"] for span in spans], text_keys, place)
+    text, data = task["data"][key], {k: own for k, own in task["data"].items() if k != key}
+    if _LINK.fullmatch(text):
+        raise DocRelError(
+            f"{place}: the export has only the path of this text, {text:.100}. Put the file's "
+            "text in its place, or import the texts themselves and not their files."
+        )
+    name = string(str(data.pop("doc_id", task.get("id", place.rpartition(" ")[2]))))
+    record = Record(name, text, metadata=metadata_in(data, source, place))
     regions: dict[str | None, Region] = {}
     for span, (start, end) in zip(spans, offsets, strict=True):
         claimed = _claimed(span["value"], text[start:end])
@@ -58,9 +70,12 @@ def _record(report: Report, text_keys: Counter[str], task: Json, place: str) -> 
         for label in _labels(span["value"], _UNNAMED_ENTITY, place, report):
             region = add_region(record, Region(start, end, label), claimed, kb_ids, place, report)
             regions.setdefault(span.get("id"), region)
-    if annotation:
+    if annotation and annotation.get("model_version") != _WITHOUT_RELATIONS:
         restorer, record.relations = Restorer(record), []
         for relation in (result for result in results if result["type"] == "relation"):
+            if not regions.keys() >= {relation["from_id"], relation["to_id"]}:
+                report.note(STALE_RELATIONS, place)
+                continue
             for head, tail in _directions(relation):
                 for label, extras in _claims(relation, "annotations" in task, place, report):
                     record.relations.append(
@@ -89,7 +104,8 @@ def _chosen_annotation(task: Json, place: str, report: Report) -> Json | None:
 def _locate(
     data: Json, values: list[Json], text_keys: Counter[str], place: str
 ) -> tuple[str, list[Offsets]]:
-    """The text's key is the user's choice, and offsets may count UTF-16. The regions show both.
+    """Return the text's key, which is the user's choice, and offsets that may have counted UTF-16.
+    The regions show both.
     `text_keys` counts what they showed in earlier tasks, for one that has none."""
     texts = {key: string(text) for key, text in data.items() if isinstance(text, str)}
     if not texts:
@@ -104,7 +120,7 @@ def _locate(
 
     key, offsets = max(readings, key=fit)
     text_keys[key] += bool(values)
-    return texts[key], offsets
+    return key, offsets
 
 
 def _claimed(value: Json, covered: str) -> str:
@@ -160,9 +176,11 @@ def _task(record: Record, report: Report) -> Json:
         ends = {"from_id": names[head], "to_id": names[tail], "direction": "right"}
         results.append({"type": "relation", **ends, "labels": list(claims), _EXTRAS: claims})
     task: Json = {"data": {"text": record.text, "doc_id": record.id}}
+    task["data"] |= {"meta": record.metadata} if record.metadata else {}
     if record.relations is None and not results:
         return task
     # A document without relations may well be a prediction, and must not pass for checked.
     if not record.relations or any(relation.score is not None for relation in record.relations):
-        return task | {"predictions": [{"model_version": "spacy-docrel", "result": results}]}
+        model = _WITHOUT_RELATIONS if record.relations is None else "spacy-docrel"
+        return task | {"predictions": [{"model_version": model, "result": results}]}
     return task | {"annotations": [{"result": results}]}

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ..document.annotation import Offsets
@@ -50,7 +50,7 @@ def same_text(found: str, claimed: str) -> bool:
         return True
     found, claimed = found.strip(), claimed.strip()
     if len(found) != len(claimed):
-        return False
+        return "".join(found.split()) == "".join(claimed.split())
     kept = [a == b for a, b in zip(found, claimed, strict=True) if b.isascii()]
     return _fold(found) == _fold(claimed) or (found.isascii() and bool(kept) and all(kept))
 
@@ -79,6 +79,33 @@ def check_offsets(text: str, offsets: Offsets, claimed: str, place: str, report:
         )
     report.note("Mentions moved to where their text is", place)
     return matches[0], matches[0] + len(claimed)
+
+
+def are_fragments(text: str, parts: Sequence[Offsets], claimed: str) -> bool:
+    """Files join the fragments of a discontinuous mention with a space, with dots or with nothing,
+    and not always in the order of the text."""
+    folded = _fold(claimed)
+    readings = ("".join(text[start:end] for start, end in own) for own in (parts, sorted(parts)))
+    return len(parts) > 1 and any(_fold(reading) == folded for reading in readings)
+
+
+def check_fragments(
+    text: str, parts: Sequence[Offsets], claimed: str | None, place: str, report: Report
+) -> list[Offsets]:
+    """As `check_offsets`, for a mention that may be discontinuous, and may not state its text."""
+    parts = list(parts)
+    if len(parts) > 1 and (claimed is None or are_fragments(text, parts, claimed)):
+        report.note("Discontinuous mentions read as one span", place)
+        parts, claimed = sorted(parts), None
+    if claimed is not None:
+        return [check_offsets(text, (min(parts)[0], max(parts)[1]), claimed, place, report)]
+    for start, end in parts:
+        if not (0 <= start < end <= len(text) and text[start:end].strip()):
+            raise _Mismatch(
+                f"{place}: there is no text at {start}-{end}. Correct the offsets, or restore the "
+                "text that was annotated."
+            )
+    return [check_offsets(text, own, text[slice(*own)], place, report) for own in parts]
 
 
 def from_utf16(text: str, offsets: list[Offsets]) -> list[Offsets]:

@@ -1,14 +1,47 @@
 """Where documents are written to."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ..document.coverage import EVERYTHING
 from .files.opening import check_target, replacing
 from .record import Document, Record, as_records
 from .registry import WRITERS, choose, output_format
 from .report import Report
+
+
+class _Loss(NamedTuple):
+    """Something that some formats cannot hold."""
+
+    formats: Collection[str]
+    applies: Callable[[Record], bool]
+    note: str
+
+
+_LOSSES = [
+    _Loss(
+        WRITERS.keys(),
+        lambda record: record.coverage != EVERYTHING,
+        "Documents no longer marked as annotated in part, which needs .spacy",
+    ),
+    _Loss(
+        ("pubtator", "brat"),
+        lambda record: record.relations is None,
+        "Documents that are not annotated, which in this format looks like having no relations",
+    ),
+    _Loss(
+        ("pubtator", "brat"),
+        lambda record: bool(record.metadata),
+        "Documents written without their metadata, which this format cannot hold",
+    ),
+    _Loss(
+        ("pubtator",),
+        lambda record: any(relation.evidence for relation in record.relations or ()),
+        "Documents written without their evidence, which this format cannot hold",
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -35,14 +68,15 @@ class Output:
             self.write_draft(documents, draft, report)
 
     def write_draft(self, documents: Iterable[Document], draft: Path, report: Report) -> None:
-        given = documents if self.takes_docs else _without_coverage(as_records(documents), report)
-        WRITERS[self.format](given, draft, report)
+        if not self.takes_docs:
+            documents = _noting_losses(as_records(documents), self.format, report)
+        WRITERS[self.format](documents, draft, report)
 
 
-def _without_coverage(records: Iterable[Record], report: Report) -> Iterator[Record]:
+def _noting_losses(records: Iterable[Record], name: str, report: Report) -> Iterator[Record]:
+    losses = [loss for loss in _LOSSES if name in loss.formats]
     for record in records:
-        if record.coverage != EVERYTHING:
-            report.note(
-                "Documents no longer marked as annotated in part, which needs .spacy", record.id
-            )
+        for loss in losses:
+            if loss.applies(record):
+                report.note(loss.note, record.id)
         yield record

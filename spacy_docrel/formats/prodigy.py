@@ -11,9 +11,11 @@ from typing import Any
 
 from ..document.words import find_words
 from ..errors import DocRelError
-from .files.opening import create_text, format_suffix
+from .files.json_objects import integer, object_records, string
+from .files.opening import create_text
+from .files.sheets import as_text
 from .files.source import Source
-from .files.streams import integer, json_objects, parse_json, string
+from .literature.fields import annotated_record, name_by_place, plain_record, text_keys
 from .record import Record
 from .regions import Region, Regions, Restorer, add_region, extras_of, mentioned_relations
 from .report import Report
@@ -21,28 +23,28 @@ from .report import Report
 Task = dict[str, Any]
 
 _NEEDS = "`text`. Spans need `start`, `end` and `label`, and relations a `label` and two ends"
-_ID_KEYS = ("id", "doc_id", "pmid", "PMID")
+_ANNOTATIONS = ("spans", "relations", "tokens", "answer")
+_INTERNAL = ("_input_hash", "_task_hash", "_view_id", "_is_binary", "_timestamp", "config")
 _NOT_ACCEPTED = ("reject", "ignore")
 _BARE_TOKEN = "TOKEN"
 
 
 def read_texts(source: Source) -> Iterator[Record]:
     """Read each line, or each object of a JSON file, as a document of its own."""
-    build = partial(_record, source)
-    if format_suffix(source.path) == ".json" or source.start().lstrip().startswith("["):
-        return source.records(json_objects(source, ["text", "title", "abstract"]), build, _NEEDS)
-    lines = source.filled_lines()
-    return source.records(lines, lambda line, place: build(parse_json(line, place), place), _NEEDS)
+    keys = re.findall(r'"([^"]{1,80})"\s*:', source.start())
+    return object_records(
+        source, text_keys(source.options, {*keys}) or ["text"], partial(_record, source), _NEEDS
+    )
 
 
 def read(source: Source) -> Iterator[Record]:
     """Join the accepted answers for one text, as Prodigy does for training."""
     # A first pass tells which texts come again, so that only those are held back.
     quiet = replace(source, report=Report(sets_aside=True))
-    remaining = Counter(map(_identity, read_texts(quiet)))
+    remaining = Counter(_identity(record, source) for record in read_texts(quiet))
     answers = defaultdict(list)
     for record in read_texts(source):
-        answers[key := _identity(record)].append(record)
+        answers[key := _identity(record, source)].append(record)
         remaining[key] -= 1
         if remaining[key] > 0:
             source.report.note("Answers joined with a later one for the same text", record.id)
@@ -60,11 +62,16 @@ def _record(source: Source, task: Task, place: str) -> Record | None:
     if task.get("answer") in _NOT_ACCEPTED:
         source.report.note("Answers skipped as rejected or ignored", place)
         return None
-    meta = task["meta"] if isinstance(task.get("meta"), dict) else {}
-    names = [fields[key] for fields in (task, meta) for key in _ID_KEYS if key in fields]
-    name = string(str(names[0])) if names else f"{source.stem}-{re.split('[: ]', place)[-1]}"
-    record = Record(name, _text(task, place))
-    record.details = {"prodigy": {"meta": json.dumps(meta), "is_named": bool(names)}}
+    if "head_text" in task:
+        raise DocRelError(f"{place}: this is a table of relations. Give the documents instead.")
+    is_plain = source.options.format == "jsonl" or "text" not in task
+    if "spans" not in task and (is_plain or not task.keys() & _ANNOTATIONS):
+        return plain_record(task, name_by_place(source, place), source, place)
+    record = annotated_record(
+        task, task["text"], ("text", *_ANNOTATIONS, *_INTERNAL), source, place
+    )
+    if isinstance(task.get("meta"), dict):
+        record.details = {"prodigy": {"meta": json.dumps(task["meta"], default=str)}}
     regions: dict[tuple[int, int], dict[str | None, Region]] = defaultdict(dict)
 
     def region_of(span: Task) -> Region:
@@ -101,27 +108,15 @@ def _record(source: Source, task: Task, place: str) -> Record | None:
     return record
 
 
-def _text(task: Task, place: str) -> str:
-    if "text" in task:
-        return string(task["text"])
-    if "head_text" in task:
-        raise DocRelError(f"{place}: this is a table of relations. Give the documents instead.")
-    if "title" not in task and "abstract" not in task:
-        raise DocRelError(
-            f"{place}: put the text under `text`, or `title` and `abstract`. "
-            f"This has only: {', '.join(task):.200}."
-        )
-    return "\n".join(string(task[key]) for key in ("title", "abstract") if task.get(key))
-
-
 def _span_at(task: Task, number: int) -> Task:
     token = {token["id"]: token for token in task["tokens"]}[number]
     spans = (s for s in task.get("spans") or () if s["start"] <= token["start"] < s["end"])
     return next(spans, token)
 
 
-def _identity(record: Record) -> int:
-    return hash((record.details["prodigy"]["is_named"] and record.id, record.text))
+def _identity(record: Record, source: Source) -> int:
+    is_named_by_place = record.id.rstrip("0123456789") == f"{source.stem}-"
+    return hash((is_named_by_place or record.id, record.text))
 
 
 def _joined(answers: list[Record]) -> Record:
@@ -156,7 +151,9 @@ def _task(record: Record, report: Report) -> Task:
         span(region) | ({"kb_ids": ids} if ids[1:] else {"kb_id": ids[0]} if ids else {})
         for region, ids in regions.ids.items()
     ]
+    # The values that were read keep their types, unless they have changed since.
     meta = json.loads(record.details.get("prodigy", {}).get("meta", "{}"))
+    meta |= {key: own for key, own in record.metadata.items() if own != as_text(meta.get(key))}
     task = {"id": record.id, "text": text, "meta": meta, "tokens": tokens, "spans": spans}
     if record.relations is not None:
         task["relations"] = []

@@ -17,9 +17,11 @@ from ..document.coverage import EVERYTHING, Coverage
 from ..document.mentions import MENTIONS_KEY, find_mentions
 from ..document.sentences import Segmentation
 from ..document.storage import (
+    get_metadata,
     load_coverage,
     load_relations,
     load_source,
+    set_metadata,
     store_coverage,
     store_relations,
     store_source,
@@ -40,6 +42,7 @@ class Record:
     relations: list[Relation] | None = None
     details: dict[str, Any] = field(default_factory=dict)
     coverage: Coverage = EVERYTHING
+    metadata: dict[str, str] = field(default_factory=dict)
 
     def content(self, segmentation: Segmentation = "sentences") -> Content:
         return Content(self.text, self.mentions, segmentation)
@@ -101,6 +104,8 @@ def to_doc(record: Record, nlp: Language) -> Doc:
         doc.set_ents(filter_spans(spans))
     store_source(doc, record.id, record.details)
     store_coverage(doc, record.coverage)
+    if record.metadata:
+        set_metadata(doc, record.metadata)
     if record.relations is not None:
         store_relations(doc, record.relations)
     return doc
@@ -118,7 +123,8 @@ def from_doc(doc: Doc) -> Record:
         for start, end in entity.mentions
         if (start, end) not in places
     }
-    return Record(doc_id, doc.text, sorted(mentions), relations, details, load_coverage(doc))
+    about = details, load_coverage(doc), get_metadata(doc)
+    return Record(doc_id, doc.text, sorted(mentions), relations, *about)
 
 
 def prime_tokenizer(nlp: Language, documents: Iterable[Document]) -> None:

@@ -1,6 +1,5 @@
-"""The supported formats, and how a file's format is told."""
+"""The supported formats."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -8,24 +7,30 @@ from typing import Any, TypeVar
 
 from ..errors import DocRelError
 from . import (
-    articles,
+    bigbio,
     bioc_reader,
     bioc_writer,
     brat_reader,
     brat_writer,
     docbin,
+    doccano,
     docred,
     drugprot,
+    dygie,
     gda,
     inception,
     label_studio,
     prodigy,
+    pubannotation,
     pubtator,
-    table,
-    text,
+    spert,
+    table_writers,
+    ubiai,
+    webanno,
 )
 from .files.opening import format_suffix
 from .files.source import Source
+from .literature import citations, europe_pmc, jats, pdf, pubmed, tables, text, word
 from .record import Document
 from .report import Report
 
@@ -36,17 +41,30 @@ READERS: dict[str, Callable[[Source], Iterator[Document]]] = {
     "brat": brat_reader.read,
     "bioc": bioc_reader.read,
     "pubtator3": bioc_reader.read,
-    "gda": gda.read,
+    "bigbio": bigbio.read,
+    "doccano": doccano.read,
     "docred": docred.read,
     "drugprot": drugprot.read,
-    "prodigy": prodigy.read,
-    "label-studio": label_studio.read,
+    "dygie": dygie.read,
+    "gda": gda.read,
     "inception": inception.read,
+    "label-studio": label_studio.read,
+    "prodigy": prodigy.read,
+    "pubannotation": pubannotation.read,
     "spacy": docbin.read,
+    "spert": spert.read,
+    "ubiai": ubiai.read,
+    "webanno": webanno.read,
     "text": text.read,
     "jsonl": prodigy.read_texts,
-    "pubmed": articles.read_pubmed,
-    "jats": articles.read_jats,
+    **dict.fromkeys(["csv", "tsv", "xlsx", "parquet"], tables.read),
+    "pubmed": pubmed.read,
+    "medline": citations.read_medline,
+    "ris": citations.read_ris,
+    "europepmc": europe_pmc.read,
+    "jats": jats.read,
+    "pdf": pdf.read,
+    "docx": word.read,
 }
 # "spacy" takes Docs, and the others records.
 WRITERS: dict[str, Callable[[Iterable[Any], Path, Report], None]] = {
@@ -56,84 +74,18 @@ WRITERS: dict[str, Callable[[Iterable[Any], Path, Report], None]] = {
     "prodigy": prodigy.write,
     "label-studio": label_studio.write,
     "spacy": docbin.write,
-    "tsv": partial(table.write, delimiter="\t"),
-    "csv": partial(table.write, delimiter=","),
-    "jsonl": table.write_json_lines,
+    "tsv": partial(table_writers.write_separated, delimiter="\t"),
+    "csv": partial(table_writers.write_separated, delimiter=","),
+    "jsonl": table_writers.write_json_lines,
+    "xlsx": table_writers.write_workbook,
+    "parquet": table_writers.write_parquet,
 }
-# What `input_format` says of a table of relations, and of a file that is read through another.
-TABLE, COMPANION = "table", "companion"
-
 _BY_SUFFIX = {
-    ".pubtator": "pubtator",
-    ".ann": "brat",
-    ".spacy": "spacy",
-    ".biocxml": "bioc",
-    ".biocjson": "bioc",
-    ".xml": "bioc",
-    ".tsv": "tsv",
-    ".csv": "csv",
-    ".jsonl": "jsonl",
+    **{
+        f".{name}": name for name in ("tsv", "csv", "xlsx", "parquet", "jsonl", "pubtator", "spacy")
+    },
+    **dict.fromkeys([".xml", ".biocxml", ".biocjson"], "bioc"),
 }
-_BY_XML_ROOT = {
-    "collection": "bioc",
-    "PubmedArticleSet": "pubmed",
-    "article": "jats",
-    "pmc-articleset": "jats",
-    "XMI": "inception",
-    "typeSystemDescription": COMPANION,
-}
-# The first that fits wins.
-_BY_JSON_KEY = {
-    "%TYPES|%FEATURE_STRUCTURES": "inception",
-    "vertexSet|sents": "docred",
-    "passages|PubTator3|documents": "bioc",
-    "_input_hash|_task_hash": "prodigy",
-    "head_text": TABLE,
-    "from_name|annotation_id|inner_id|was_cancelled": "label-studio",
-    "spans|relations|answer": "prodigy",
-}
-
-
-def input_format(source: Source) -> str | None:
-    suffix = format_suffix(source.path)
-    if gda.recognise(source.path):
-        return "gda"
-    if drugprot.tables_of(source.path):
-        return "drugprot"
-    if suffix == ".txt":
-        if source.path.with_suffix(".ann").is_file():
-            return "brat"
-        # PubTator files are usually called .txt.
-        return "pubtator" if pubtator.recognise(source.start()) else "text"
-    if suffix in (".xml", ".nxml", ".xmi"):
-        root = re.search(r"<(?:\w+:)?([\w-]+)", re.sub(r"(?s)<!--.*?-->", "", source.start()))
-        return _BY_XML_ROOT.get(root[1] if root else "")
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return _json_format(source.start(), is_lines=suffix != ".json")
-    return TABLE if suffix in (".tsv", ".csv") else _BY_SUFFIX.get(suffix)
-
-
-def _json_format(start: str, *, is_lines: bool) -> str | None:
-    for keys, name in _BY_JSON_KEY.items():
-        if re.search(rf'"({keys})"\s*:', start):
-            return name
-    if is_lines or "".join(start.split()) == "[]":
-        return "jsonl"
-    # Tasks that nobody has worked on have only their data.
-    if re.search(r'"data"\s*:\s*{', start):
-        return "label-studio"
-    return "jsonl" if re.search(r'"(text|title|abstract)"\s*:', start) else None
-
-
-def opens_documents(path: Path, name: str) -> bool:
-    """Of the files that hold one set of documents together, tell the one to read them through."""
-    by_format = {
-        "brat": path.suffix == ".ann",
-        "gda": path.name == gda.ABSTRACTS,
-        "drugprot": name == "drugprot" and path == (drugprot.tables_of(path) or {})["abstracts"],
-        COMPANION: False,
-    }
-    return by_format.get(name, True)
 
 
 def output_format(path: Path) -> str:
@@ -142,11 +94,11 @@ def output_format(path: Path) -> str:
     suffix = format_suffix(path)
     if suffix == ".json" and "bioc" in path.name.lower():
         return "bioc"
-    if suffix not in _BY_SUFFIX or suffix == ".ann":
+    if suffix not in _BY_SUFFIX:
         raise DocRelError(
-            f"{path}: cannot tell what to write from this name. End it in .tsv, .csv, .jsonl, "
-            ".pubtator, .xml or .spacy, name a folder for brat, or give the format with --to: "
-            f"{', '.join(WRITERS)}."
+            f"{path}: cannot tell what to write from this name. End it in .tsv, .csv, .xlsx, "
+            ".parquet, .jsonl, .pubtator, .xml or .spacy, name a folder for brat, or give the "
+            f"format with --to: {', '.join(WRITERS)}."
         )
     return _BY_SUFFIX[suffix]
 

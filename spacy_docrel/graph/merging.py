@@ -13,10 +13,13 @@ from ..document.identifiers import Concept, is_linked, standard_type
 from ..document.plain_text import PlainText
 from ..formats.record import Record, as_records
 from ..formats.regions import with_evidence
-from ..formats.table import Row, rows_of
+from ..formats.table import Row, metadata_of, rows_of
 
 if TYPE_CHECKING:
     import networkx
+
+# Where a row has the names of its entities. No column can be called this.
+_NAMES = ""
 
 
 def to_graph(docs: Iterable[Doc], *, symmetric: Collection[str] = ()) -> "networkx.MultiDiGraph":
@@ -46,7 +49,7 @@ def graph_rows(record: Record) -> Iterator[Row]:
         )
 
     for row in rows_of(replace(record, relations=[*map(completed, record.relations)])):
-        yield row | {f"{side}_name": row[f"{side}_id"] for side in ("head", "tail")}
+        yield row | {_NAMES: {side: row[f"{side}_id"] for side in ("head", "tail")}}
 
 
 def merge(rows: Iterable[Row], symmetric: Collection[str] = ()) -> "networkx.MultiDiGraph":
@@ -56,7 +59,10 @@ def merge(rows: Iterable[Row], symmetric: Collection[str] = ()) -> "networkx.Mul
     # For each node, the documents in which it has each name and type.
     spellings: dict[str, dict[tuple[str, str], set[str]]] = defaultdict(lambda: defaultdict(set))
     support: dict[tuple[str, str, str], dict[tuple[str, str], float | None]] = defaultdict(dict)
+    metadata: dict[str, list[tuple[str, str]]] = {}
     for row in rows:
+        if about := sorted(metadata_of(row).items()):
+            metadata[row["doc_id"]] = min(about, metadata.get(row["doc_id"], about))
         ends = [_node_id(row, side) for side in ("head", "tail")]
         for node, side in zip(ends, ("head", "tail"), strict=True):
             spellings[node][" ".join(row[f"{side}_text"].split()), row[f"{side}_label"]].add(
@@ -74,6 +80,7 @@ def merge(rows: Iterable[Row], symmetric: Collection[str] = ()) -> "networkx.Mul
     for (head, tail, label), scores in sorted(support.items()):
         evidence = [
             {"doc_id": doc_id, "text": text, "score": scores[doc_id, text]}
+            | dict(metadata.get(doc_id, ()))
             for doc_id, text in sorted(scores, key=lambda place: (-(scores[place] or 0), place))
         ]
         n_documents, score = len({doc_id for doc_id, _ in scores}), _best(scores.values())
@@ -90,7 +97,7 @@ def _node_id(row: Row, side: str) -> str:
         return " ".join(":".join(Concept.of(label, name)).split())
     # An ID such as `T1` holds only in its document. Unlinked entities merge by name, which a
     # document can spell out, and a table cannot.
-    plain = row.get(f"{side}_name") or normalise(PlainText(text).text) or name
+    plain = row.get(_NAMES, {}).get(side) or normalise(PlainText(text).text) or name
     return " ".join(f"{standard_type(label)}:{plain}".split())
 
 

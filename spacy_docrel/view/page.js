@@ -1,7 +1,7 @@
 
 const byId = (id) => document.getElementById(id);
 const docs = JSON.parse(byId("data").textContent);
-const EMPTY = { text: "", sentences: [], mentions: [], entities: [], relations: [] };
+const EMPTY = { text: "", metadata: [], sentences: [], mentions: [], entities: [], relations: [] };
 const labelsOf = (doc) => [...doc.mentions.map((m) => m[2]), ...doc.entities.map((e) => e.label)];
 const labels = [...new Set(docs.flatMap(labelsOf))].sort();
 // The golden angle keeps any number of hues apart.
@@ -49,6 +49,14 @@ function showText() {
   for (const piece of state.pieces) byId("text").append(piece.node);
   const own = [...new Set(labelsOf(doc))].filter(Boolean).sort();
   byId("legend").replaceChildren(...own.map((label) => marked(label, label)));
+}
+
+function showMetadata() {
+  const entries = state.doc.metadata.map(([name, value]) => {
+    const entry = element("div", "", element("dt", "", name), element("dd", "", value));
+    return Object.assign(entry, { title: value });
+  });
+  byId("metadata").replaceChildren(...entries);
 }
 
 // A correct relation that the filter hides has become a missed one.
@@ -131,6 +139,7 @@ function showDocument(number) {
   byId("document").selectedIndex = number;
   byId("previous").setAttribute("aria-disabled", number === 0);
   byId("next").setAttribute("aria-disabled", number >= docs.length - 1);
+  showMetadata();
   showText();
   showRelations();
   for (const id of ["reading", "listing", "drawing"]) byId(id).scrollTo(0, 0);

@@ -109,6 +109,7 @@ def _describe(record: Record, relations: Sequence[Judged]) -> dict[str, Any]:
     return {
         "id": record.id,
         "text": record.text,
+        "metadata": [*record.metadata.items()],
         "sentences": sentences.starts,
         "is_flow": not any(map(_is_concept, entities)) and len(sentences.starts) > 2,
         "mentions": [(*offsets, label) for offsets, label in places.items()],

@@ -26,9 +26,14 @@ with atheris.instrument_imports(include=["spacy_docrel"]):
     from spacy_docrel.graph.merging import graph_rows
     from spacy_docrel.view.page import render
 
+from . import test_literature, test_standoff, test_tables
+
 TESTS = Path(__file__).parent.parent
 # An input's first byte says which file it is. The second says what to write.
-NAMES = ["a.pubtator", "a.ann", "a.xml", "a.json", "a.jsonl", "a.nxml", "anns.txt", "labels.csv"]
+NAMES = [
+    *("a.pubtator", "a.ann", "a.xml", "a.json", "a.jsonl", "a.nxml", "anns.txt", "labels.csv"),
+    *("a.csv", "a.tsv", "a.nbib", "a.ris", "a.txt"),
+]
 BESIDE = {
     "a.ann": {"a.txt": "Add 5 µl of water.\r\nMix it 😀 well."},
     "anns.txt": {"abstracts.txt": "1\nA gene.\nA pain.\n"},
@@ -56,7 +61,7 @@ def check(data):
             list(graph_rows(record))
         output = Output.at(folder / ("out.json" if data[1] > 127 else "out"), target)
         output.write(as_docs(records, NLP) if output.takes_docs else records, Report())
-        if records and target not in ("tsv", "csv", "jsonl"):
+        if records and target not in ("tsv", "csv", "jsonl", "xlsx", "parquet"):
             again = list(read_documents([output.path], ReadOptions(target), Report()))
             assert len(again) == len(records) or target == "prodigy"
 
@@ -103,7 +108,17 @@ def seeds():
     yield "a.json", json.dumps([document]).encode()
     brat = "T1\tAct 0 3\tAdd\nT2\tThing 12 17;19 22\twater Mix\nE1\tAct:T1 On2:T2\n"
     brat += "R1\tR Arg1:E1 Arg2:T2\nN1\tReference T2 MESH:D1\tx\n*\tEquiv T1 T2\n#1\tNote T1\thi\n"
+    brat += '*\tOR T1 T2\nA1\tNegation E1\n#2\tNote R1\tdocrel {"score": 0.5}\n'
     yield "a.ann", brat.encode()
+    for name in ("DOCCANO", "UBIAI", "DYGIE", "SPERT", "BIGBIO", "PUBANNOTATION"):
+        yield "a.json", json.dumps(getattr(test_standoff, name)).encode()
+    yield "a.tsv", test_standoff.WEBANNO.encode()
+    yield "a.csv", test_tables.separated(test_tables.ROWS).encode()
+    yield "a.nbib", test_literature.MEDLINE.encode()
+    yield "a.ris", test_literature.RIS.encode()
+    yield "a.jsonl", b'{"pmid": 1, "title": "A", "text": "B", "meta": {"year": 2019}}'
+    result = {"id": "1", "source": "MED", "title": "A", "abstractText": "<h4>B</h4>C"}
+    yield "a.json", json.dumps({"resultList": {"result": [result]}}).encode()
     yield "anns.txt", b"1\t2\t6\tgene\tGene\t7\n"
     yield "labels.csv", b"pmid,geneId,diseaseId,label\n1,7,D1,1\n"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_docrel import DocRelError, read, write
+from spacy_docrel import DocRelError, has_relations, read, write
 from spacy_docrel.document.reader import DocReader
 from spacy_docrel.formats import Report
 
@@ -103,11 +103,52 @@ def test_changed_relations_replace_those_that_were_read(tmp_path, blank):
 
 
 @pytest.mark.parametrize(
+    ("old", "new", "lost", "line"),
+    [("Arg2:T2", "Arg2:T9", "Measure", 9), ("5\t5", "5\tseven", "Measure", 2)],
+)
+def test_a_stale_line_costs_only_itself(tmp_path, blank, old, new, lost, line):
+    report = Report()
+    doc = load(tmp_path, blank, ann=ANN.replace(old, new), report=report)
+    assert triples(doc) == [own for own in TRIPLES if own[1] != lost]
+    assert any(place.endswith(f"p.ann:{line}") for place in report.first_places.values())
+
+
+def test_annotations_of_another_text_are_refused(tmp_path, blank):
+    with pytest.raises(DocRelError, match="p.ann:1: the text at 0-3"):
+        load(tmp_path, blank, text="Something else that is long enough to hold them.")
+
+
+@pytest.mark.parametrize(
+    ("line", "added", "removed"),
+    [
+        ("*\tOR T3 T4", [("ml\twater", "OR", "salt"), ("salt", "OR", "ml\twater")], []),
+        ("A2\tNegation E2", [], [("Spin it down", "Acts-on", "Mix")]),
+        ("M1\tPolarity T5 Negative", [], [("Spin it down", "Acts-on", "Mix")]),
+        ("A2\tNegated E2 false", [], []),
+    ],
+)
+def test_sets_and_negations_are_read_and_written_back(tmp_path, blank, line, added, removed):
+    doc = load(tmp_path, blank, ann=f"{ANN}{line}\n")
+    assert set(triples(doc)) == {*TRIPLES, *added} - {*removed}
+    assert doc.spans["mentions"][2].kb_id_ == ""
+    write([doc], tmp_path / "out")
+    written = (tmp_path / "out" / "p.ann").read_text().splitlines()
+    assert sorted(written) == sorted([*ANN.splitlines(), line])
+
+
+def test_bionlp_has_its_annotations_in_two_files(tmp_path, blank):
+    given, _, found = ANN.partition("T5")
+    (tmp_path / "p.txt").write_text(TEXT)
+    (tmp_path / "p.a1").write_text(given)
+    assert not has_relations(*read(tmp_path, blank))
+    (tmp_path / "p.a2").write_text(f"T5{found}")
+    assert triples(*read(tmp_path, blank, report=Report())) == TRIPLES
+
+
+@pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("Arg2:T2", "Arg2:T9", "p.ann:9: there is no mention T9"),
         (" Arg2:T2", "", "p.ann:9: R1 should read like"),
-        ("22\tsalt", "22\tsand", "p.ann:4: the text at 18-22"),
         ("Action 0 3", "Action 0", "p.ann:1: a mention reads like"),
         ("T2\tAmount", "T1\tAmount", "p.ann:2: the ID T1 is used twice"),
     ],

@@ -9,19 +9,12 @@ import zipfile
 
 import pytest
 
-from spacy_docrel import DocRelError, has_relations, read, to_records, write
-from spacy_docrel.document.storage import load_source
-from spacy_docrel.formats import Report
+from spacy_docrel import DocRelError, has_relations, to_records, write
 from spacy_docrel.formats.files import source
 
-from ..helpers import DEMO, FIXTURES, marked, triples
+from ..helpers import DEMO, FIXTURES, marked, texts, triples
 
 EXPORTS = FIXTURES / "exports"
-
-
-@pytest.fixture
-def load(blank):
-    return lambda path, **options: list(read(path, blank, report=Report(), **options))
 
 
 @pytest.fixture
@@ -34,24 +27,6 @@ def edit(path, old, new):
     assert old in path.read_text("utf-8")
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     return path
-
-
-def texts(docs):
-    return {load_source(doc)[0]: doc.text for doc in docs}
-
-
-def test_pubmed(load):
-    assert texts(load(EXPORTS / "pubmed.xml")) == {
-        "11": "Ombrafil and E. coli\nAIM: To give H2O. RESULT: Pain < 5µg.",
-        "12": "Only a title.",
-    }
-
-
-def test_jats(load):
-    lines = ["Ombrafil in vivo", "It caused pain twice.", "Results", "Doses rose [1]:", "by day"]
-    assert texts(load(EXPORTS / "article.nxml")) == {
-        "PMC77": "\n".join([*lines, "and fell.", "The doses."])
-    }
 
 
 def test_pubtator3_with_byte_offsets_gaps_variants_and_nodes(load):
@@ -139,6 +114,78 @@ def test_an_inception_project_gives_its_curated_documents(load, inception, tmp_p
     assert [*map(triples, load(tmp_path / "project.zip"))] == [[("Ombrafil", "curated", "pain")]]
 
 
+def cas(label, **features):
+    """Return UIMA CAS JSON that declares its own types, but not DKPro's."""
+    types = {
+        "custom.Span": {"kind": "uima.cas.String", "args": "uima.cas.FSArray"},
+        "custom.Link": {"role": "uima.cas.String", "target": "custom.Span"},
+        "custom.Relation": {"Governor": "custom.Span", "Dependent": "custom.Span"},
+    }
+    types["custom.Relation"]["label"] = "uima.cas.StringArray"
+    declared = {
+        name: {"%NAME": name, "%SUPER_TYPE": "uima.tcas.Annotation"}
+        | {key: {"%NAME": key, "%RANGE": kind} for key, kind in own.items()}
+        for name, own in types.items()
+    }
+    declared["custom.Link"]["%SUPER_TYPE"] = "uima.cas.TOP"
+    ada, bo = ({"@sofa": 1, "begin": start, "end": start + 3} for start in (0, 4))
+    structures = [
+        ("uima.cas.Sofa", {"sofaNum": 1, "sofaID": "_InitialView", "sofaString": "Ada Bob"}),
+        ("custom.Span", ada | {"kind": "P"} | features),
+        ("custom.Span", bo | {"kind": "P"}),
+        ("custom.Relation", bo | {"@Governor": 2, "@Dependent": 3, "@label": 6}),
+        ("de.tudarmstadt.segmentation.type.Token", bo | {"order": 0}),
+        ("uima.cas.StringArray", {"%ELEMENTS": label}),
+        ("custom.Link", {"role": "friend", "@target": 3}),
+        ("uima.cas.FSArray", {"%ELEMENTS": [7]}),
+    ]
+    numbered = [{"%ID": n, "%TYPE": kind} | own for n, (kind, own) in enumerate(structures, 1)]
+    views = {"_InitialView": {"%SOFA": 1, "%MEMBERS": [2, 3, 4, 5]}}
+    return json.dumps({"%TYPES": declared, "%FEATURE_STRUCTURES": numbered, "%VIEWS": views})
+
+
+def test_inception_with_slots_and_several_labels(load, inception, saved):
+    (doc,) = load(saved("a.json", cas(["met", "likes"], **{"@args": 8})))
+    assert [label for _, label, _ in triples(doc)] == ["friend", "likes", "met"]
+
+
+@pytest.mark.parametrize(
+    ("curation", "ann", "labels"),
+    [
+        ("CURATION_FINISHED", "FINISHED", ["CURATION_USER"]),
+        ("CURATION_IN_PROGRESS", "FINISHED", ["ann123"]),
+        ("CURATION_IN_PROGRESS", "IN_PROGRESS", None),
+    ],
+)
+def test_only_finished_work_in_inception_is_gold(load, inception, saved, curation, ann, labels):
+    states = [
+        {"name": "d", "user": "ann", "state": ann},
+        {"name": "d", "user": "bo", "state": "NEW"},
+    ]
+    project = {
+        "source_documents": [{"name": "d", "state": curation}],
+        "annotation_documents": states,
+    }
+    folder = saved("in/export/exportedproject.json", json.dumps(project)).parents[1]
+    for name in ("curation/d/CURATION_USER", "annotation/d/ann123", "annotation/d/bo"):
+        saved(f"in/export/{name}.json", cas([name.split("/")[-1]]))
+    if labels:
+        assert [label for doc in load(folder) for _, label, _ in triples(doc)] == labels
+    else:
+        with pytest.raises(DocRelError, match="no document of this project is marked as finished"):
+            load(folder)
+
+
+def test_label_studio_storage_has_an_annotation_in_each_file(load, blank, saved, tmp_path):
+    doc = marked(blank, "[Ada|P] met [Bo|P]", [(0, "met", 1)])
+    write([doc], tmp_path / "out.json", format="label-studio")
+    (task,) = json.loads((tmp_path / "out.json").read_text())
+    stored = json.dumps({"task": {"id": 1, "data": task["data"]}} | task["annotations"][0])
+    assert triples(*load(saved("storage/12", stored).parent)) == triples(doc)
+    with pytest.raises(DocRelError, match="only the path of this text"):
+        load(saved("b.json", stored.replace("Ada met Bo", "/data/upload/1/a b.txt")))
+
+
 def test_json_lines_and_compressed_folders(load, tmp_path):
     lines = '{"id": 5, "text": "One."}\n\n{"title": "Two", "abstract": "Three."}\n'
     (tmp_path / "in").mkdir()
@@ -163,12 +210,12 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         ("a.json", '[{"text": "x", "label": [], "annotation_id": 1}]', "JSON-MIN"),
         ("a.json", '[{"data": {"text": "x"}},\n{"data": ', "a.json:2: this is not JSON"),
         ("a.jsonl", '{"text": "x"}\n{"text": 5}', "a.jsonl:2: cannot read this document"),
-        ("a.jsonl", '{"text": "x"}\n{"body": "y"}', "a.jsonl:2: put the text under `text`"),
+        ("a.jsonl", '{"text": "x"}\n{"story": "y"}', "a.jsonl:2: put the text under `text`"),
         ("a.jsonl", '{"text": "\\ud800"}', "a.jsonl:1: cannot read this document"),
         ("a.jsonl", '{"text": "x", "spans": [{"start": 0, "end": 5, "text": "y"}]}', "not 'y'"),
         ("a.xml", "<collection>\n<document><id>1</id>", "a.xml:2: cannot read this XML"),
         ("a.xml", "<html></html>", "--from"),
-        ("a.tsv", "#FORMAT=WebAnno TSV 3.3", "UIMA CAS"),
+        ("a.tsv", "#FORMAT=WebAnno TSV 2", "not WebAnno TSV 3"),
         pytest.param("a.json", "[" * 10**5 + '{"data": {}}', "nested too deeply", id="deep"),
         ("a.zip", "not a zip", "cannot unpack"),
         ("a.xml", f'<!DOCTYPE a [<!ENTITY e0 "x">{BOMB}]><article>&e9;</article>', "amplification"),

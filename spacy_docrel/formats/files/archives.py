@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from ...errors import DocRelError
-from .opening import format_suffix
+from .opening import format_suffix, open_binary
 
 # Text shrinks to no less than a few percent.
 _MAX_GROWTH = 200
@@ -32,6 +32,12 @@ def is_archive(path: Path) -> bool:
     return format_suffix(path) in (".zip", ".tar", ".tgz")
 
 
+def check_growth(archive: Path) -> None:
+    """Refuse a zip, such as a workbook, that is made to fill the memory."""
+    if sum(member.size for member in _zip_members(archive)) > _room(archive):
+        raise DocRelError(f"{archive}: this unpacks to over {_MAX_GROWTH} times its size.")
+
+
 @contextmanager
 def unpacked(archive: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="docrel-") as name:
@@ -44,8 +50,8 @@ def unpacked(archive: Path) -> Iterator[Path]:
 
 
 def _unpack(archive: Path, folder: Path) -> None:
-    room = max(_MAX_GROWTH * archive.stat().st_size, _ALWAYS_ALLOWED)
-    for member in _members(archive):
+    room = _room(archive)
+    for member in (_zip_members if format_suffix(archive) == ".zip" else _tar_members)(archive):
         target = (folder / member.name).resolve()
         if member.open is None or folder not in target.parents:
             raise DocRelError(
@@ -64,13 +70,18 @@ def _unpack(archive: Path, folder: Path) -> None:
             shutil.copyfileobj(member.open() or BytesIO(), file)
 
 
-def _members(archive: Path) -> Iterator[_Member]:
-    if format_suffix(archive) == ".zip":
-        with zipfile.ZipFile(archive) as zipped:
-            for entry in (entry for entry in zipped.infolist() if not entry.is_dir()):
-                yield _Member(entry.filename, entry.file_size, partial(zipped.open, entry))
-        return
-    with tarfile.open(archive) as tar:
+def _room(archive: Path) -> int:
+    return max(_MAX_GROWTH * archive.stat().st_size, _ALWAYS_ALLOWED)
+
+
+def _zip_members(archive: Path) -> Iterator[_Member]:
+    with zipfile.ZipFile(archive) as zipped:
+        for entry in (entry for entry in zipped.infolist() if not entry.is_dir()):
+            yield _Member(entry.filename, entry.file_size, partial(zipped.open, entry))
+
+
+def _tar_members(archive: Path) -> Iterator[_Member]:
+    with open_binary(archive) as file, tarfile.open(fileobj=file, mode="r|*") as tar:
         for item in (item for item in tar if not item.isdir()):
             opener = partial(tar.extractfile, item) if item.isfile() else None
             yield _Member(item.name, item.size, opener)

@@ -3,10 +3,12 @@
 import lzma
 import os
 import re
+import shutil
+import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -14,16 +16,22 @@ import smart_open
 
 from ...errors import DocRelError
 
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
+
 # Reads UTF-8 with or without a byte-order mark.
 DEFAULT_ENCODING = "utf-8-sig"
 # XML cannot hold these, even escaped.
 NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_UNREADABLE = (OSError, EOFError, zlib.error, lzma.LZMAError, ZstdError)
 
 
 def format_suffix(path: Path) -> str:
     """Return the suffix in lower case, ignoring that of any compression."""
-    is_compressed = path.suffix in smart_open.compression.get_supported_extensions()
-    return (path.with_suffix("") if is_compressed else path).suffix.lower()
+    return (path.with_suffix("") if _compression(path) in _COMPRESSED else path).suffix.lower()
 
 
 def bare_name(path: Path) -> str:
@@ -49,11 +57,11 @@ def open_binary(path: Path) -> AbstractContextManager[BinaryIO]:
 
 
 def create_text(path: Path) -> TextIO:
-    return smart_open.open(path.absolute(), "w", encoding="utf-8", newline="")
+    return _smart_open(path, "w", encoding="utf-8", newline="")
 
 
 def create_binary(path: Path) -> BinaryIO:
-    return smart_open.open(path.absolute(), "wb")
+    return _smart_open(path, "wb")
 
 
 def check_target(path: Path, *, is_folder: bool = False) -> None:
@@ -78,14 +86,31 @@ def replacing(path: Path, scratch: Path | None = None) -> Iterator[Path]:
             # Otherwise a power cut could leave the new name on an empty file.
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
+        share_like(path, draft)
         draft.replace(path)
+
+
+def share_like(model: Path, path: Path) -> None:
+    """Let only those read `path` who can read `model`, if that exists."""
+    if model.exists():
+        with suppress(PermissionError, AttributeError):  # Windows has no chown
+            os.chown(path, -1, model.stat().st_gid)
+        shutil.copymode(model, path)
 
 
 @contextmanager
 def _open(path: Path, mode: str, **settings: Any) -> Iterator[Any]:
     try:
-        # An absolute path, so that no file name is taken for a URL.
-        with smart_open.open(path.absolute(), mode, **settings) as file:
+        with _smart_open(path, mode, **settings) as file:
             yield file
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+    except _UNREADABLE as error:
         raise DocRelError(f"{path}: cannot read this file: {error}") from error
+
+
+def _smart_open(path: Path, mode: str, **settings: Any) -> Any:
+    # An absolute path, so that no file name is taken for a URL.
+    return smart_open.open(path.absolute(), mode, compression=_compression(path), **settings)
+
+
+def _compression(path: Path) -> str:
+    return path.suffix.lower() if path.suffix.lower() in _COMPRESSED else "disable"

@@ -1,8 +1,8 @@
 """A file being read, and the way a reader goes through its documents."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -30,6 +30,8 @@ class ReadOptions:
     format: str | None = None
     encoding: str = DEFAULT_ENCODING
     layers: Sequence[str] = ()
+    text_columns: Sequence[str] = ()
+    id_column: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Source:
     report: Report
     vocab: Vocab | None = field(default=None, repr=False)  # for the Docs of a .spacy file
     name: str | None = None  # where other files have the same
+    # The citations, by PMID and version, that another file revises or deletes.
+    outdated: Collection[tuple[int, int]] = ()
 
     @property
     def stem(self) -> str:
@@ -71,6 +75,19 @@ class Source:
     def filled_lines(self) -> Iterator[tuple[str, str]]:
         return ((place, line) for place, line in self.lines() if line.strip())
 
+    @contextmanager
+    def read_by_library(self, kind: str) -> Iterator[None]:
+        """Libraries raise errors of every class for a file that is damaged or of another kind."""
+        try:
+            yield
+        except (DocRelError, MemoryError):
+            raise
+        except Exception as error:
+            raise DocRelError(
+                f"{self.path}: cannot read this as {kind} ({error!s:.200}). Save it again, "
+                "without a password."
+            ) from error
+
     def records(
         self, items: Iterable[tuple[str, T]], build: Callable[[T, str], Record | None], needs: str
     ) -> Iterator[Record]:
@@ -87,6 +104,35 @@ class Source:
                 self.report.refuse(problem, _plain(item))
             else:
                 yield from [record] if record else []
+
+
+class Meter:
+    """Stands between a file and its parser, and stops at a document that would fill the memory."""
+
+    def __init__(self, file: TextIO, source: Source) -> None:
+        self._file, self._path = file, source.path
+        self._number, self._n_characters = 1, 0
+
+    def read(self, size: int = 2**14) -> str:
+        if self._n_characters > MAX_CHARACTERS:
+            raise self.too_large(f"{MAX_CHARACTERS:,} characters")
+        block = self._file.read(size)
+        self._n_characters += len(block)
+        return block
+
+    def next_document(self) -> None:
+        self._number, self._n_characters = self._number + 1, 0
+
+    def too_large(self, limit: str) -> DocRelError:
+        place = f"{self._path}, document {self._number}"
+        return DocRelError(f"{place}: this has over {limit}. Split it.")
+
+
+def other_format(source: Source, names: Collection[str]) -> DocRelError:
+    return DocRelError(
+        f"{source.path}: this file has no `{'` or `'.join(names)}`, so it is in another format. "
+        "Name that with --from, or the key of its texts with --text-column."
+    )
 
 
 def _check(record: Record) -> None:
@@ -109,6 +155,6 @@ def _plain(item: object) -> object:
     try:
         if isinstance(item, ElementTree.Element):
             return ElementTree.tostring(item, encoding="unicode")
-        return json.loads(json.dumps(item))
-    except RecursionError:
+        return json.loads(json.dumps(item, default=str))
+    except (RecursionError, TypeError):
         return None

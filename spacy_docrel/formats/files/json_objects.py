@@ -1,31 +1,54 @@
-"""The documents of a JSON or XML file, one at a time, so that no file is held whole."""
+"""The documents of a JSON file, one at a time, so that no file is held whole."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from html.entities import entitydefs
 from types import SimpleNamespace
-from typing import Any, TextIO
-from xml.etree.ElementTree import Element, ParseError, XMLParser, iterparse
+from typing import Any
 
 import ijson
 
 from ...errors import DocRelError
-from .source import Source
+from ..record import Record
+from .opening import format_suffix
+from .parquet import parquet_objects
+from .source import Meter, Source, other_format
+
+Json = dict[str, Any]
 
 _MAX_NESTING = 2_000
 
 
-def json_objects(source: Source, keys: Collection[str]) -> Iterator[tuple[str, Any]]:
+def object_records(
+    source: Source,
+    keys: Collection[str],
+    build: Callable[[Json, str], Record | None],
+    needs: str,
+) -> Iterator[Record]:
+    """Build a record from each object of a JSON, JSON Lines or Parquet file."""
+    if format_suffix(source.path) == ".parquet":
+        return source.records(parquet_objects(source), build, needs)
+    if not _is_json_lines(source):
+        return source.records(json_objects(source, keys), build, needs)
+    # Line by line, so that a broken one costs only itself.
+    lines = source.filled_lines()
+    return source.records(lines, lambda line, place: build(parse_json(line, place), place), needs)
+
+
+def json_objects(
+    source: Source, keys: Collection[str], max_lists: int = 1
+) -> Iterator[tuple[str, Any]]:
     """Yield the objects at the level of the first that has one of the keys, whatever wraps them.
     The file may be JSON Lines too."""
     try:
-        if (level := _level_of(source, keys)) is None:
+        if (level := _level_of(source, keys, max_lists)) is None:
             return
         with source.open() as file:
-            objects = ijson.items(_as_bytes(file), level, multiple_values=True, use_float=True)
+            meter = Meter(file, source)
+            objects = ijson.items(_as_bytes(meter), level, multiple_values=True, use_float=True)
             for number, item in enumerate(objects, start=1):
                 yield f"{source.path}, document {number}", item
+                meter.next_document()
     except ijson.JSONError as error:
         raise DocRelError(f"{_syntax_error(source, error)}. Export the file again.") from error
     except RecursionError as error:
@@ -57,60 +80,29 @@ def integer(value: Any) -> int:
     return int(float(value))
 
 
-def xml_elements(source: Source, tags: Collection[str]) -> Iterator[tuple[str, Element]]:
-    """Yield the outermost elements with these tags. Nothing that the file points to is loaded,
-    and the parser refuses entities that blow up."""
-    parser = XMLParser()
-    parser.entity.update(entitydefs)  # those of a DTD, such as &nbsp;
-    open_elements: list[Element] = []
-    number = depth = 0
-    try:
-        with source.open() as file:
-            for event, element in iterparse(file, ("start", "end"), parser):
-                element.tag = element.tag.rpartition("}")[2]
-                if element.tag in tags:
-                    depth += 1 if event == "start" else -1
-                if event == "start":
-                    open_elements.append(element)
-                    continue
-                open_elements.pop()
-                if not depth and element.tag in tags:
-                    number += 1
-                    yield f"{source.path}, document {number}", element
-                    if open_elements:
-                        open_elements[-1].clear()
-    except ParseError as error:
-        raise DocRelError(
-            f"{source.path}:{error.position[0]}: cannot read this XML ({error}). "
-            "Download or export the file again."
-        ) from error
-    # The last element is the root. An empty collection has nothing nested in it.
-    if not number and any(len(child) for child in element):
-        raise _other_format(source, tags)
+def _is_json_lines(source: Source) -> bool:
+    first = source.start().lstrip().partition("\n")[0].strip()
+    return format_suffix(source.path) != ".json" and not first.startswith("[") and first != "{"
 
 
-def _level_of(source: Source, keys: Collection[str]) -> str | None:
+def _level_of(source: Source, keys: Collection[str], max_lists: int) -> str | None:
     """Return where the documents stand, or None if their list is empty."""
     has_list = has_items = False
     with source.open() as file:
-        for level, event, value in ijson.parse(_as_bytes(file), multiple_values=True):
-            if event == "map_key" and value in keys:
+        for level, event, value in ijson.parse(
+            _as_bytes(Meter(file, source)), multiple_values=True
+        ):
+            # A list within a list has the parts of a document, such as its tokens.
+            if event == "map_key" and value in keys and level.split(".").count("item") <= max_lists:
                 return level
             has_list |= event == "start_array"
             has_items |= level.endswith("item")
     if has_items or not has_list:
-        raise _other_format(source, keys)
+        raise other_format(source, keys)
     return None
 
 
-def _other_format(source: Source, names: Collection[str]) -> DocRelError:
-    return DocRelError(
-        f"{source.path}: this file has no `{'` or `'.join(names)}`, so it is in another format. "
-        "Name that with --from."
-    )
-
-
-def _as_bytes(file: TextIO) -> Any:
+def _as_bytes(file: Meter) -> Any:
     def read(size: int) -> bytes:
         block = file.read(size).encode()
         # The parser's memory grows with the square of the depth.

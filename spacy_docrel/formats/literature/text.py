@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from .files.source import Source
-from .record import Record
+from ..files.source import Source
+from ..record import Record
 
 
 def read(source: Source) -> Iterator[Record]:

@@ -1,0 +1,1 @@
+"""Readers for text that has no annotations: articles, citations and tables of documents."""
