@@ -13,7 +13,7 @@ from scripts.command import run
 from scripts.score_bundle import CORPORA
 from spacy_docrel import DocRelError
 
-from . import models, scale
+from . import models, reading, scale
 from .measure import Row
 
 Case = Callable[[Path, int], Iterable[Row]]
@@ -43,6 +43,7 @@ CASES: dict[str, list[Case]] = {
         for size in ((5_000, False), (50_000, False), (10_000, True))
     ],
     "convert": [partial(scale.conversion, n_docs) for n_docs in (3_000, 30_000)],
+    "reading": [partial(reading.reading, n_docs) for n_docs in (4_000, 40_000)],
 }
 
 

@@ -28,7 +28,7 @@ def with_standard_streams(output_suffix: str) -> Callable[[Command], Command]:
             with TemporaryDirectory(prefix="docrel-") as name:
                 folder = Path(name).resolve()
                 if _DASH in arguments.get("inputs", ()):
-                    saved = _save_standard_input(folder)
+                    saved = _save_standard_input(folder, arguments.get("input_format"))
                     arguments["inputs"] = [saved if p == _DASH else p for p in arguments["inputs"]]
                 if arguments.get("output") == _DASH:
                     _run_to_standard_output(command, arguments, folder / f"stdout{output_suffix}")
@@ -40,13 +40,14 @@ def with_standard_streams(output_suffix: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def _save_standard_input(folder: Path) -> Path:
+def _save_standard_input(folder: Path, name: str | None) -> Path:
     with (path := folder / "stdin").open("w+b") as file:
         shutil.copyfileobj(sys.stdin.buffer, file)
         file.seek(0)
         start = file.read(2**12).removeprefix(b"\xef\xbb\xbf").lstrip()
     is_prose = start[:1] == b"[" and start[1:].lstrip()[:1] not in b"{]"  # as in "[3H]dopamine"
-    path = path.rename(path.with_suffix(".txt" if is_prose else _SUFFIXES.get(start[:1], ".txt")))
+    suffix = ".txt" if is_prose else _SUFFIXES.get(start[:1], ".txt")
+    path = path.rename(path.with_suffix(f".{name}" if name in ("xlsx", "parquet") else suffix))
     stand_ins[str(path)] = "standard input"
     return path
 

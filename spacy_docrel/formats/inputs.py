@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 from ..errors import DocRelError
 from .document_ids import distinct_names, noting_clashes
 from .files.archives import is_archive, unpacked
-from .files.folders import files_under
+from .files.folders import files_under, size_of
 from .files.source import ReadOptions, Source
 from .inception_project import project_files
 from .literature.revisions import outdated_citations
@@ -125,6 +125,8 @@ def _named_format(source: Source) -> str:
             f"{source.path}: a table of relations has no documents to read. Give the corpus, or "
             "predictions as .spacy, .xml or .pubtator."
         )
+    if not name and not size_of(source.path):
+        raise DocRelError(f"{source.path}: this file is empty. Export it again.")
     if name not in READERS:
         raise DocRelError(
             f"{source.path}: cannot tell its format. Give it with --from: {', '.join(READERS)}. "

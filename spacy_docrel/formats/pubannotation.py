@@ -52,7 +52,7 @@ def _marked(track: Json) -> Iterator[Marked]:
             continue
         # A discontinuous mention has a list of spans, or a chain of fragments.
         spans, link = list(own["span"]) if isinstance(own["span"], list) else [own["span"]], name
-        while (link := earlier.pop(link, None)) in denotations:
+        while link in earlier and (link := earlier.pop(link)) in denotations:
             spans.append(denotations[link]["span"])
         fragments = [(integer(span["begin"]), integer(span["end"])) for span in spans]
         yield Marked(name, fragments, string(own["obj"] or _UNNAMED_ENTITY), None, kb_ids[name])

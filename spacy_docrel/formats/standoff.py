@@ -43,7 +43,7 @@ def annotate(
         for own in marked:
             with stale.skipping(place):
                 parts = check_fragments(record.text, own.fragments, own.text, place, report)
-                region = Region(parts[0][0], parts[-1][1], own.label)
+                region = Region(parts[0][0], parts[-1][1], own.label.strip())
                 record.mentions += mentions_of(region, list(own.kb_ids))
                 regions.setdefault(own.name, region)
     record.mentions = list(dict.fromkeys(record.mentions))
@@ -51,7 +51,8 @@ def annotate(
         restorer, record.relations = Restorer(record), []
         for head, label, tail in links:
             if head in regions and tail in regions:
-                record.relations.append(restorer.relation(regions[head], label, regions[tail], {}))
+                ends = regions[head], label.strip(), regions[tail]
+                record.relations.append(restorer.relation(*ends, {}))
             else:
                 report.note(STALE_RELATIONS, place)
     return record

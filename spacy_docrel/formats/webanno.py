@@ -15,6 +15,7 @@ from .standoff import STALE_RELATIONS, laid_out
 
 _NEEDS = "the layers in its header, and rows with a column for each of their features"
 _TEXT, _SLOT, _BASE = "#Text=", "ROLE_", "BT_"
+_TOKEN = re.compile(r"\d+-[\d.]+ *\t *\d+-\d+ *\t")
 # Annotations that share a token, or that have several, are told apart by a number in brackets.
 _NUMBERED = re.compile(r"(?s)(.*?)(?:(?<!\\)\[(\d+)(?:_(\d+))?])?")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
@@ -38,7 +39,12 @@ def read(source: Source) -> Iterator[Record]:
 def _record(source: Source, saved: str, place: str) -> Record:
     lines = saved.split("\n")
     declared = [_declared(line.strip()) for line in lines if line.startswith("#T_")]
-    rows = [line.split("\t") for line in lines if line[:1].isdecimal()]
+    rows = [[*map(str.strip, line.split("\t"))] for line in lines if line[:1].isdecimal()]
+    for number, line in enumerate(lines, start=1):
+        if line.strip() and not (line[0] == "#" or _TOKEN.match(line)):
+            raise DocRelError(
+                f"{place}:{number}: this is no row of a token. Export the file again."
+            )
     record = Record(source.stem, laid_out(_sentences(lines), place))
     offsets = from_utf16(record.text, [_offsets(row) for row in rows])
     graph = _Graph([own.layer for own in declared])

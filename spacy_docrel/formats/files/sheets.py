@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import chain, count, islice
+from itertools import chain, count, islice, zip_longest
 from typing import Any, NamedTuple
 
 from ...errors import DocRelError
@@ -38,7 +38,7 @@ class Sheet(NamedTuple):
                 f"{place}: this row has {len(cells)} cells, and the header {len(self.header)}. "
                 "Put quotes around each text that has the separator in it, or name the column."
             )
-        return dict(zip(self.header, cells, strict=False))
+        return dict(zip_longest(self.header, cells[: len(self.header)], fillvalue=""))
 
 
 def sheets(source: Source, fit: HeaderFit) -> Iterator[tuple[str, Sheet | None]]:

@@ -13,7 +13,7 @@ from .articles import article
 Citation = dict[str, list[str]]
 
 _MEDLINE_START = re.compile(r"\A\s*(?:PMID- *\d|PMC - *PMC)")
-_MEDLINE_TAG = re.compile(r"(?=.{4}-)([A-Z][A-Z\d]+) *-(.*)")
+_MEDLINE_TAG = re.compile(r"(?=.{4}[-–])([A-Z][A-Z\d]+)\s*[-–](.*)")
 _RIS_START = re.compile(r"(?m)^TY( {1,2})- +[A-Za-z]+ *$")
 _RIS_PREAMBLE = 1_000
 _NEEDS = "a title or an abstract"
@@ -36,7 +36,8 @@ def read_medline(source: Source) -> Iterator[Record]:
 def read_ris(source: Source) -> Iterator[Record]:
     if not (first := _RIS_START.search(source.start())):
         raise other_format(source, ["TY  -"])
-    citations = _citations(source, re.compile(rf"([A-Z][A-Z\d]){first[1]}-(?!\S)(.*)"), "TY", "ER")
+    tagged = re.compile(rf"([A-Z][A-Z\d])\s{{{len(first[1])}}}[-–](?!\S)(.*)")
+    citations = _citations(source, tagged, "TY", "ER")
     named = ((place, (number, own)) for number, (place, own) in enumerate(citations, start=1))
     return source.records(named, lambda own, place: _ris_record(source, *own, place), _NEEDS)
 

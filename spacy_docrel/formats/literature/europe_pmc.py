@@ -24,13 +24,13 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _record(source: Source, result: Json, place: str) -> Record:
-    if not (abstract := result.get("abstractText", "")):
+    if not (abstract := result.get("abstractText") or ""):
         source.report.note("Results with only a title (resultType=core adds abstracts)", place)
     journal = result.get("journalInfo", {}).get("journal", {}).get("title")
     return article(
         string(str(result["id"])),
         # Its titles have their tags escaped.
-        [_plain(html.unescape(result.get("title", ""))), _plain(abstract)],
+        [_plain(html.unescape(result.get("title") or "")), _plain(abstract)],
         year=str(result.get("pubYear", "")),
         journal=string(journal or result.get("journalTitle", "")),
         doi=string(result.get("doi", "")),

@@ -15,9 +15,10 @@ from ..record import Record
 Fields = Mapping[str, Any]
 
 # The usual names, best first, without their case, spaces and punctuation.
+_PMIDS = ("pmid", "pubmedid", "pm")
 _OWN_IDS = (
     *("id", "docid", "documentid", "articleid", "paperid", "recordid", "identifier"),
-    *("pmid", "pubmedid", "pm"),
+    *_PMIDS,
 )
 # These name a document too, and also stay in its metadata.
 _IDS = (
@@ -84,8 +85,7 @@ def named_record(fields: Fields, text: str, unnamed: str, source: Source, place:
     ):
         return Record(unnamed, text, metadata=metadata)
     name = metadata.pop(key) if asked or _plain(key) in _OWN_IDS else metadata[key]
-    # A column of numbers that has gaps is often saved as floats.
-    return Record(re.sub(r"^(\d+)\.0$", r"\1", name), text, metadata=metadata)
+    return Record(_plain_id(name, _plain(key) in _PMIDS), text, metadata=metadata)
 
 
 def annotated_record(
@@ -110,6 +110,13 @@ def metadata_in(fields: Fields, source: Source, place: str) -> dict[str, str]:
 
 def name_by_place(source: Source, place: str) -> str:
     return f"{source.stem}-{re.split('[: ]', place)[-1]}"
+
+
+def _plain_id(name: str, is_pmid: bool) -> str:
+    """A column of numbers may have been saved as floats, or with its thousands set apart."""
+    if is_pmid and re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3})+", name):
+        return re.sub(r"\D", "", name)
+    return re.sub(r"^(\d+)\.0$", r"\1", name)
 
 
 def _text_parts(fields: Fields, options: ReadOptions, place: str) -> dict[str, str]:
