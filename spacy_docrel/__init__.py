@@ -13,7 +13,7 @@ from .errors import DocRelError, DocRelWarning
 from .formats import read, to_records, write
 from .graph.merging import to_graph
 from .pipeline import concept_linker, dictionary_linker, factory, ner  # noqa: F401 (registers the components)
-from .pipeline.bundles import load
+from .pipeline.loading import load
 from .view.page import display
 
 __all__ = [

@@ -2,6 +2,7 @@
 
 from .bilstm import build_bilstm
 from .document_graph import build_document_graph, build_salient_graph
+from .entailment import build_entailment
 from .mention_models import build_context_aware, build_fast_context_aware, build_gp_gnn
 from .pretrained_bilstm import build_pretrained_bilstm
 from .shared_bilstm import build_shared_bilstm
@@ -13,6 +14,7 @@ __all__ = [
     "build_bilstm",
     "build_context_aware",
     "build_document_graph",
+    "build_entailment",
     "build_fast_context_aware",
     "build_gp_gnn",
     "build_pretrained_bilstm",

@@ -12,6 +12,7 @@ from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device, t
 from thinc.types import Floats2d
 from torch import Tensor, nn
 
+from ..document.description import Description
 from ..errors import DocRelError
 from ..nn.precision import mixed_precision, widen_outputs
 
@@ -32,6 +33,8 @@ class ModuleShim(PyTorchShim):
         self._build = build
         self.learn_rate_scale = 1.0
         self.max_sentences: int | None = None
+        # Of a model whose labels are described in words, and so are not learned from the data.
+        self.description: Description | None = None
         self._fingerprint: int | None = None
 
     @property

@@ -21,7 +21,7 @@ from ..formats.record import as_docs, as_records
 from ..formats.report import Report
 from ..pipeline import evaluating
 from ..pipeline.loading import load_pipeline, relation_components
-from ..pipeline.silence import EntityTally
+from ..pipeline.silence import EntityTally, missing_types
 from . import options
 from .common import parse_renames, print_report, progress, protect_inputs, read_all, say, stand_ins
 
@@ -143,7 +143,9 @@ def _say_what_is_ignored(references: Sequence[Doc], docs: Sequence[Doc], nlp: La
     for reference, doc in zip(references, docs, strict=False):
         tally.add(find_mentions(doc), get_doc_id(reference))
     tally.note_ignored(report)
-    for note in report.describe_notes():
+    if docs:
+        tally.count_described(report)
+    for note in report.describe_notes() + missing_types(report):
         say(note)
 
 

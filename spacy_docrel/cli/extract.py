@@ -11,6 +11,7 @@ from ..extraction.local import run_locally
 from ..formats.files.opening import DEFAULT_ENCODING
 from ..formats.files.source import ReadOptions
 from ..formats.outputs import Output
+from ..pipeline.silence import missing_types
 from . import options
 from .common import exit_if_refused, parse_renames, print_report, progress, protect_inputs, say
 
@@ -64,6 +65,8 @@ def extract(
         if parts.is_dir():
             say(f"What is done is kept in {parts}. Run the same command to resume.")
     print_report(report)
+    for message in missing_types(report):
+        say(message)
     say(f"Wrote {report.totals['found']:,} predicted relations to {output}.")
     exit_if_refused(report, rejects_file(output))
 

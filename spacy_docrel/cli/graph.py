@@ -1,23 +1,35 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ..errors import DocRelError
-from ..formats.files.opening import DEFAULT_ENCODING, check_target, format_suffix, replacing
+from ..formats.files.opening import (
+    DEFAULT_ENCODING,
+    check_target,
+    create_text,
+    format_suffix,
+    replacing,
+)
 from ..formats.files.source import ReadOptions, Source
 from ..formats.recognition import RELATIONS, input_format
 from ..formats.record import as_record
 from ..formats.report import Report
 from ..formats.table import Row, read_rows
 from ..graph.export import write_graphml, write_neo4j
+from ..graph.facts import ranked_facts, write_facts
 from ..graph.merging import graph_rows, merge
+from ..view.facts import render_facts
 from . import options
 from .common import print_report, protect_inputs, read_all, say
 
 GraphOutput = Annotated[
-    Path, typer.Option("--output", "-o", help="A .graphml file, or a folder for Neo4j's CSVs.")
+    Path,
+    typer.Option(
+        "--output", "-o", help="A .html page, a .csv or .tsv, a .graphml, or a folder for Neo4j."
+    ),
 ]
 
 
@@ -32,11 +44,19 @@ def graph(
 ) -> None:
     """Merge the relations of documents, or of tables from `extract`, into one graph."""
     protect_inputs(inputs, output)
-    is_neo4j = not output.suffix
-    if not is_neo4j and format_suffix(output) != ".graphml":
-        raise DocRelError(f"{output}: end the name in .graphml, or name a folder for Neo4j.")
-    check_target(output, is_folder=is_neo4j)
     reading, report = ReadOptions(from_format, encoding, layer or ()), Report()
+    writers: dict[str, Callable[[Any, Path], None]] = {
+        ".html": _write_page,
+        ".csv": write_facts,
+        ".tsv": write_facts,
+        ".graphml": write_graphml,
+        "": partial(write_neo4j, report=report),
+    }
+    if not (write := writers.get(format_suffix(output))):
+        raise DocRelError(
+            f"{output}: end the name in .html, .csv, .tsv or .graphml, or name a folder for Neo4j."
+        )
+    check_target(output, is_folder=not output.suffix)
 
     def rows(path: Path) -> Iterator[Row]:
         source = Source(path, reading, report)
@@ -52,10 +72,15 @@ def graph(
     for label in sorted({*(symmetric or ())} - {label for *_, label in merged.edges}):
         say(f"Warning: no relation has the label {label!r} of --symmetric.")
     with replacing(output) as draft:
-        (write_neo4j if is_neo4j else write_graphml)(merged, draft)
+        write(merged, draft)
     if report.totals["documents"]:
         print_report(report)
     else:
         for note in report.describe_notes():
             say(note)
     say(f"Wrote {len(merged):,} nodes and {merged.number_of_edges():,} edges to {output}.")
+
+
+def _write_page(merged: Any, path: Path) -> None:
+    with create_text(path) as file:
+        file.write(render_facts(merged, ranked_facts(merged)))

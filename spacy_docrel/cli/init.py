@@ -1,21 +1,29 @@
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..document.description import Description
 from ..errors import DocRelError
 from ..formats.files.opening import DEFAULT_ENCODING, check_target, replacing
 from ..formats.files.source import ReadOptions
 from ..formats.record import as_records
 from ..formats.report import Report
-from ..preparing.config import Options, make_config, uses_bundled_vectors
+from ..preparing.config import Options, language_of, make_config, uses_bundled_vectors
+from ..preparing.data_folder import (
+    has_scores,
+    save_entity_pipeline,
+    with_new_relations,
+    write_splits,
+)
 from ..preparing.editing import seems_negative
 from ..preparing.plan import make_plan
 from ..vectors import load_vectors
 from . import options
 from .check import describe_plan
-from .common import blank, print_report, protect_inputs, read_all, say
+from .common import blank, print_report, protect_inputs, read_all, say, stand_ins
 
 Ner = Annotated[bool, typer.Option(help="Also learn to find the entities, for raw text.")]
 Gpu = Annotated[bool, typer.Option("--gpu", help="Use the larger batches that suit a GPU.")]
@@ -27,7 +35,7 @@ Transformer = Annotated[str | None, typer.Option(help="A Hugging Face model to e
 def init(
     train: Annotated[Path, typer.Argument(help="The training set.")],
     output: options.Output,
-    dev: Annotated[Path | None, typer.Option(help="The dev set, to name in the config.")] = None,
+    dev: Annotated[Path | None, typer.Option(help="The dev set, if you have one.")] = None,
     ner: Ner = False,
     gpu: Gpu = False,
     lang: Lang = None,
@@ -39,36 +47,50 @@ def init(
     encoding: options.Encoding = DEFAULT_ENCODING,
     layer: options.Layers = None,
 ) -> None:
-    """Write a training config that suits the data."""
+    """Write a training config that suits the data. Without --dev, a fifth is set aside for it."""
+    folder = output.with_name(f"{output.stem}-data")
     protect_inputs([train, *filter(None, [dev])], output)
     check_target(output)
-    if dev and not _is_spacy(dev):
-        raise DocRelError(f"{dev}: training needs a .spacy file. Make one with `docrel convert`.")
     if lang:
         blank(lang)
     if vectors:
         load_vectors(vectors)
-    report = Report()
-    reading = ReadOptions(input_format, encoding, layer or ())
+    report, reading = Report(), ReadOptions(input_format, encoding, layer or ())
     records = list(as_records(read_all([train], reading, report)))
     print_report(report)
-    plan = make_plan(records, grouping, symmetric or ())
-    paths = {"train": str(train) if _is_spacy(train) else None, "dev": str(dev) if dev else None}
-    chosen = Options(paths["train"], paths["dev"], lang, ner, gpu, vectors, transformer)
+    description = Description.carried_by(record.details for record in records)
+    plan = make_plan(records, grouping or ("entity" if description else None), symmetric or ())
+    chosen = Options(str(train), str(dev) if dev else None, lang, ner, gpu, vectors, transformer)
+    is_predicted = has_scores(records)
+    if is_predicted or not (dev and _is_spacy(train) and _is_spacy(dev)):
+        if str(output) in stand_ins:
+            raise DocRelError("The data is prepared beside the config. Name a file in place of -.")
+        held_out = list(as_records(read_all([dev], reading, Report()))) if dev else None
+        protect_inputs([train, *filter(None, [dev])], folder / "train.spacy", folder / "dev.spacy")
+        paths = write_splits(records, held_out, folder, blank(language_of(plan, chosen)))
+        chosen = replace(chosen, train=str(paths[0]), dev=str(paths[1]))
+        say(f"Wrote the training set and the dev set to {folder}.")
+    if description and description.entities and not ner:
+        chosen = replace(chosen, entities=save_entity_pipeline(description, folder))
+        say("The pipeline will find the entities that the description names.")
+    if description and not (is_predicted or transformer or vectors):
+        chosen = replace(chosen, description=with_new_relations(description, records))
     with replacing(output) as draft:
         draft.write_text(
             make_config(plan, chosen).to_str(interpolate=False) + "\n", encoding="utf-8"
         )
 
-    say(describe_plan(plan))
-    if not (uses_bundled_vectors(plan, chosen) or vectors or transformer):
+    if is_predicted:
+        say("These relations are predictions. The model will learn them, with their mistakes.")
+    if chosen.description:
+        say(f"The described model, {chosen.description.model}, will learn from your review.")
+    else:
+        say(describe_plan(plan))
+    if not (uses_bundled_vectors(plan, chosen) or vectors or transformer or chosen.description):
         say("The text is not English, so words are learned from scratch. --vectors would help.")
     for label in filter(seems_negative, {own.label for r in records for own in r.relations or ()}):
         say(f"If {label!r} means no relation, convert again with --no-relation {label}.")
-    if not paths["train"]:
-        say("Training needs .spacy files. Make them with `docrel convert`.")
-    unset = "".join(f" --paths.{name} {name}.spacy" for name, path in paths.items() if not path)
-    command = f"spacy train {shlex.quote(str(output))} -o training{unset}" + " --gpu-id 0" * gpu
+    command = f"spacy train {shlex.quote(str(output))} -o training" + " --gpu-id 0" * gpu
     say(f"Wrote {output}. Train with: {command}")
 
 

@@ -20,7 +20,7 @@ def _known_encoding(name: str) -> str:
 
 
 Model = Annotated[
-    str, typer.Argument(help="biomed, cdr, wetlab, a pipeline's folder, or an installed pipeline.")
+    str, typer.Argument(help="biomed, cdr, wetlab, a .yml description, or a pipeline of your own.")
 ]
 Inputs = Annotated[
     list[Path], typer.Argument(help="Files, folders, or - for standard input.", metavar="INPUT...")

@@ -16,6 +16,9 @@ class Coverage(NamedTuple):
     type_pairs: Sequence[tuple[str, str]] | None = None  # in either direction
     entity_labels: Sequence[str] | None = None
     places: Sequence[Offsets] | None = None
+    # Single verdicts: a mention of the head, one of the tail, and the label. Without a label, the
+    # verdict is on all that could hold between the two.
+    verdicts: Sequence[tuple[Offsets, Offsets, str | None]] | None = None
 
     def renamed(self, name: Callable[[str], str]) -> "Coverage":
         """Give the labels of relations and of entities other names."""
@@ -24,6 +27,7 @@ class Coverage(NamedTuple):
             self.type_pairs and [(name(head), name(tail)) for head, tail in self.type_pairs],
             self.entity_labels and [*map(name, self.entity_labels)],
             self.places,
+            self.verdicts and [(a, b, label and name(label)) for a, b, label in self.verdicts],
         )
 
     def has_pairs(
@@ -40,11 +44,25 @@ class Coverage(NamedTuple):
             types = [standard_type(entity.label) for entity in entities]
             is_wanted = [{types[head], types[tail]} in wanted for head, tail in pairs.tolist()]
             is_known &= np.array(is_wanted, dtype=bool)
-        return is_known[:, None] & _are_among(labels, self.labels)
+        cells = is_known[:, None] & _are_among(labels, self.labels)
+        return cells if self.verdicts is None else cells & self._judged(entities, pairs, labels)
 
     def has_spans(self, spans: np.ndarray, labels: Sequence[str]) -> np.ndarray:
         """Return `(n_spans, n_labels)`: whether a mention would be annotated if it were one."""
         return self._has_places(spans)[:, None] & _are_among(labels, self.entity_labels)
+
+    def _judged(
+        self, entities: Sequence[Entity], pairs: np.ndarray, labels: Sequence[str]
+    ) -> np.ndarray:
+        cells = np.zeros((len(pairs), len(labels)), dtype=bool)
+        for head, tail, label in self.verdicts or ():
+            is_head, is_tail = (
+                np.array([tuple(place) in own.mentions for own in entities], dtype=bool)[pairs]
+                for place in (head, tail)
+            )
+            rows = is_head[:, 0] & is_tail[:, 1] | is_head[:, 1] & is_tail[:, 0] & (label is None)
+            cells[rows] |= _are_among(labels, None if label is None else [label])
+        return cells
 
     def _has_places(self, places: Sequence[Offsets] | np.ndarray) -> np.ndarray:
         start, end = np.array(places, dtype=np.int64).reshape(-1, 2).T

@@ -101,6 +101,10 @@ def load_source(doc: Doc) -> tuple[str, dict[str, Any]]:
     return stored.get("id", ""), stored.get("details", {})
 
 
+def store_detail(doc: Doc, name: str, value: object) -> None:
+    _store(doc, details={**load_source(doc)[1], name: value})
+
+
 def store_source(doc: Doc, doc_id: str, details: dict[str, Any]) -> None:
     _store(doc, id=doc_id, details=details)
 

@@ -35,14 +35,14 @@ def shards_of(files: Iterable[InputFile]) -> list[list[InputFile]]:
 
 
 def in_chunks(
-    documents: Iterable[Document], report: Report
+    documents: Iterable[Document], report: Report, max_characters: int
 ) -> Iterator[tuple[list[Document], Report]]:
     """Yield documents with what reading them reported. A huge one holds up no others."""
     chunk: list[Document] = []
     size = 0
     for document in documents:
         length = len(document.text)
-        if chunk and (size + length > CHUNK_CHARACTERS or len(chunk) >= _CHUNK_DOCUMENTS):
+        if chunk and (size + length > max_characters or len(chunk) >= _CHUNK_DOCUMENTS):
             yield chunk, report.take()
             chunk, size = [], 0
         chunk.append(document)

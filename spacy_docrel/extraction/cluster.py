@@ -32,7 +32,8 @@ def run_on_ray(
     if not (available := int(ray.cluster_resources().get(resource, 0))):
         raise DocRelError(f"The Ray cluster has no {resource}. Start a node that has one.")
     # Workers start in another folder, and each sees only the GPU that Ray gives it.
-    model = str(Path(job.model).resolve()) if Path(job.model, "meta.json").is_file() else job.model
+    is_path = Path(job.model, "meta.json").is_file() or Path(job.model).is_file()
+    model = str(Path(job.model).resolve()) if is_path else job.model
     job = replace(job, model=model, gpu_id=min(job.gpu_id, 0))
     files = [[(str(path.absolute()), *rest) for path, *rest in shard] for shard in shards]
     shared_files, shared_done = ray.put(files), ray.put(done)

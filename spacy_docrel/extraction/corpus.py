@@ -14,7 +14,7 @@ from ..formats.inputs import InputFile, list_files, nothing_to_read
 from ..formats.outputs import Output
 from ..formats.record import Document
 from ..formats.report import Report
-from ..pipeline.silence import NO_ENTITIES
+from ..pipeline.silence import NO_ENTITIES, missing_types
 from .chunks import Chunk, shards_of
 from .job import Job
 from .packing import Unpacked, unpack
@@ -119,6 +119,6 @@ def _why_not_to_write(report: Report, inputs: Sequence[Path]) -> str | None:
         return NO_ENTITIES
     if report.totals["ignored"] and not report.totals["relatable"]:
         return "No two entities have labels that the model relates. " + " ".join(
-            f"{note}." for note in report.describe_notes()
+            [*missing_types(report), *(f"{note}." for note in report.describe_notes())]
         )
     return None

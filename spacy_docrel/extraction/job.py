@@ -25,15 +25,18 @@ from ..formats.record import (
     prime_tokenizer,
 )
 from ..formats.report import Report
-from ..pipeline.loading import load_pipeline, pipeline_folder, relation_components
+from ..pipeline.described import is_description
+from ..pipeline.loading import load_pipeline, pipeline_files, relation_components
 from ..pipeline.running import extract
 from ..pipeline.silence import EntityTally, SilenceWarning
 from ..pipeline.stages import entity_finders
-from .chunks import Chunk, in_chunks
+from .chunks import CHUNK_CHARACTERS, Chunk, in_chunks
 from .packing import pack, unpack
 
 # spaCy never forgets a word that it has seen, so past this many the pipeline is loaded afresh.
 _MAX_NEW_STRINGS = 500_000
+# Entailment is slow, and progress is shown and saved chunk by chunk.
+_DESCRIBED_CHARACTERS = 15_000
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,7 @@ class Job:
         options: ReadOptions,
         keeps_docs: bool,
     ) -> "Job":
-        folder = pipeline_folder(model)
-        files = (file for file in sorted(folder.rglob("*")) if "__pycache__" not in file.parts)
-        stamps = [(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
+        stamps = [(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in pipeline_files(model)]
         names = tuple(sorted(label_map.items()))
         facts = repr((version("spacy-docrel"), stamps, threshold, names, keeps_docs))
         return cls(model, threshold, names, gpu_id, options, keeps_docs, _hash(facts.encode()))
@@ -66,7 +67,8 @@ class Job:
     def chunks(self, number: int, shard: list[InputFile], done: Container[str]) -> Iterator[Chunk]:
         report = Report(sets_aside=True)
         documents = map(_without_relations, read_files(shard, self.options, report))
-        for position, (own, own_report) in enumerate(in_chunks(documents, report)):
+        size = _DESCRIBED_CHARACTERS if is_description(self.model) else CHUNK_CHARACTERS
+        for position, (own, own_report) in enumerate(in_chunks(documents, report, size)):
             content = pack(own, own_report)
             name = _hash(self.fingerprint.encode() + content)
             yield Chunk((number, position), name, len(own), b"" if name in done else content)
@@ -123,6 +125,7 @@ def _count(results: Sequence[Document], nlp: Language, report: Report) -> None:
     report.totals["relatable"] += tally.allows_pairs
     report.totals["ignored"] += bool(tally.ignored)
     tally.note_ignored(report)
+    tally.count_described(report)
 
 
 @lru_cache(maxsize=1)

@@ -9,6 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..document.annotation import Offsets
+from ..document.coverage import Coverage
+from ..document.description import DESCRIPTION
 from ..document.words import find_words
 from ..errors import DocRelError
 from .files.json_objects import integer, object_records, string
@@ -24,6 +27,8 @@ Task = dict[str, Any]
 
 _NEEDS = "`text`. Spans need `start`, `end` and `label`, and relations a `label` and two ends"
 _ANNOTATIONS = ("spans", "relations", "tokens", "answer")
+# What the page of `docrel view` adds.
+_REVIEWED = "reviewed"
 _INTERNAL = ("_input_hash", "_task_hash", "_view_id", "_is_binary", "_timestamp", "config")
 _NOT_ACCEPTED = ("reject", "ignore")
 _BARE_TOKEN = "TOKEN"
@@ -67,11 +72,15 @@ def _record(source: Source, task: Task, place: str) -> Record | None:
     is_plain = source.options.format == "jsonl" or "text" not in task
     if "spans" not in task and (is_plain or not task.keys() & _ANNOTATIONS):
         return plain_record(task, name_by_place(source, place), source, place)
-    record = annotated_record(
-        task, task["text"], ("text", *_ANNOTATIONS, *_INTERNAL), source, place
-    )
+    is_described = isinstance(task.get(DESCRIPTION), dict) and "relations" in task[DESCRIPTION]
+    read = ["text", *_ANNOTATIONS, *_INTERNAL, _REVIEWED] + [DESCRIPTION] * is_described
+    record = annotated_record(task, task["text"], read, source, place)
     if isinstance(task.get("meta"), dict):
         record.details = {"prodigy": {"meta": json.dumps(task["meta"], default=str)}}
+    if is_described:
+        record.details[DESCRIPTION] = json.dumps(task[DESCRIPTION])
+    if task.get(_REVIEWED) is not None:
+        record.coverage = Coverage(verdicts=[*map(_verdict, task[_REVIEWED])])
     regions: dict[tuple[int, int], dict[str | None, Region]] = defaultdict(dict)
 
     def region_of(span: Task) -> Region:
@@ -108,6 +117,13 @@ def _record(source: Source, task: Task, place: str) -> Record | None:
     return record
 
 
+def _verdict(row: Task) -> tuple[Offsets, Offsets, str | None]:
+    head, tail = (
+        (integer(s["start"]), integer(s["end"])) for s in (row["head_span"], row["child_span"])
+    )
+    return head, tail, None if row["label"] is None else string(row["label"])
+
+
 def _span_at(task: Task, number: int) -> Task:
     token = {token["id"]: token for token in task["tokens"]}[number]
     spans = (s for s in task.get("spans") or () if s["start"] <= token["start"] < s["end"])
@@ -127,9 +143,12 @@ def _joined(answers: list[Record]) -> Record:
         if annotated
         else None
     )
-    return (
-        replace(answers[0], mentions=mentions, relations=relations) if answers[1:] else answers[0]
+    verdicts = [answer.coverage.verdicts for answer in answers]
+    coverage = Coverage(
+        verdicts=None if None in verdicts else [v for own in verdicts for v in own or ()]
     )
+    joined = replace(answers[0], mentions=mentions, relations=relations, coverage=coverage)
+    return joined if answers[1:] else answers[0]
 
 
 def _task(record: Record, report: Report) -> Task:

@@ -52,6 +52,7 @@ _BY_KEYS = [
     ("europepmc", "resultList"),
     ("prodigy", "_input_hash"),
     ("prodigy", "_task_hash"),
+    ("prodigy", "text spans relations"),
     (RELATIONS, "head_text"),
     *(("label-studio", key) for key in ("from_name", "annotation_id", "inner_id", "was_cancelled")),
     ("pubannotation", "denotations"),

@@ -81,15 +81,16 @@ class Regions:
 def extras_of(relation: Relation) -> dict[str, Any]:
     """Return what a link between two regions does not say."""
     extras = {
-        "head_id": _id_of_whole(relation.head),
-        "tail_id": _id_of_whole(relation.tail),
+        "head_id": id_of_whole(relation.head),
+        "tail_id": id_of_whole(relation.tail),
         "score": relation.score,
         "evidence": list(relation.evidence) or None,
     }
     return {key: value for key, value in extras.items() if value is not None}
 
 
-def _id_of_whole(entity: Entity) -> str | None:
+def id_of_whole(entity: Entity) -> str | None:
+    """Return the ID under which the entity is more than one of its mentions, if it is."""
     return written_id(entity) if entity.linked or len(entity.mentions) > 1 else None
 
 

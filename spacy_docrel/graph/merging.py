@@ -76,7 +76,9 @@ def merge(rows: Iterable[Row], symmetric: Collection[str] = ()) -> "networkx.Mul
     graph: networkx.MultiDiGraph = networkx.MultiDiGraph()
     for node, documents in sorted(spellings.items()):
         name, label = min(documents, key=lambda spelling: (-len(documents[spelling]), spelling))
-        graph.add_node(node, name=name, type=label, documents=len(set().union(*documents.values())))
+        names = " | ".join(sorted({own for own, _ in documents}))
+        n_documents = len(set().union(*documents.values()))
+        graph.add_node(node, name=name, type=label, documents=n_documents, names=names)
     for (head, tail, label), scores in sorted(support.items()):
         evidence = [
             {"doc_id": doc_id, "text": text, "score": scores[doc_id, text]}

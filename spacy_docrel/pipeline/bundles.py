@@ -27,7 +27,6 @@ BUNDLED = ("biomed", "cdr", "wetlab")
 def load(
     name: str, *, config: dict[str, Any] | None = None, exclude: tuple[str, ...] = ()
 ) -> Language:
-    """Load a pipeline that ships in the package. The options are those of `spacy.load`."""
     check_name(name)
     return load_bundle(folder_of(name), config=config or {}, exclude=exclude)
 

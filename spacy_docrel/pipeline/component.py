@@ -1,5 +1,6 @@
 """The `doc_relation` pipeline component."""
 
+import json
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
@@ -16,12 +17,14 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.util import registry
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..architectures import entailment
 from ..architectures.needs import at_declared_rates
 from ..architectures.relabel import relabel
 from ..document.annotation import Relation
+from ..document.description import DESCRIPTION
 from ..document.mentions import find_mentions, has_mentions
 from ..document.relations import has_relations
-from ..document.storage import load_relations, store_prediction
+from ..document.storage import load_relations, store_detail, store_prediction
 from ..errors import DocRelError
 from ..features.batching import Batch
 from ..features.schema import Schema
@@ -126,8 +129,12 @@ class DocRelation(TrainablePipe):
 
     def set_annotations(self, docs: Iterable[Doc], relations: Iterable[list[Relation]]) -> None:
         """Store what `predict` returned."""
+        description = entailment.description_of(self.model)
+        carried = description and json.dumps(description.to_json())
         for doc, own in zip(docs, relations, strict=True):
             store_prediction(doc, own, self.name)
+            if carried:
+                store_detail(doc, DESCRIPTION, carried)
 
     def update(
         self,
@@ -202,6 +209,12 @@ class DocRelation(TrainablePipe):
         `calibration` the result of an earlier run, for one that has no data to spare.
         """
         validate_get_examples(get_examples, "DocRelation.initialize")
+        if description := entailment.description_of(self.model):
+            fitted = Calibration(**calibration or {"threshold": description.threshold})
+            self.learned = Learned(entailment.schema_of(description), fitted)
+            self.prepare_training(nlp or self.nlp, dev)
+            self.model.initialize()
+            return
         old = self.learned.schema
         added = () if old.type_pairs else old.labels
         if start_from is not None:
@@ -240,6 +253,8 @@ class DocRelation(TrainablePipe):
         old = self.learned.schema
         if label in old.labels:
             return 0
+        if entailment.description_of(self.model):
+            raise DocRelError(f"This model's labels are described. Describe {label!r} there too.")
         self.learned = self.learned.with_label(label)
         if old.type_pairs:
             relabel(self.model, old, self.learned.schema)

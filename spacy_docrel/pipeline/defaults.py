@@ -39,4 +39,6 @@ OPTIMIZER: Block = {
 # Protocols repeat themselves, and a model overfits them within a few epochs.
 PROTOCOL_OPTIMIZER: Block = {"L2": 0.3}
 TRANSFORMER_OPTIMIZER: Block = {"grad_clip": 1.0}
+# A model that knows its labels from their descriptions has only to be corrected.
+DESCRIBED_OPTIMIZER: Block = {"learn_rate": 4e-5, "L2": 0.0, "grad_clip": 1.0}
 WORDS_PER_STEP = {"entity": 1_800, "mention": 500}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -10,6 +11,32 @@ from spacy.language import Language
 from ..errors import DocRelError
 from . import bundles
 from .component import DocRelation
+from .described import is_description, load_described, read_description
+
+
+def load(
+    name: str | Path, *, config: dict[str, Any] | None = None, exclude: tuple[str, ...] = ()
+) -> Language:
+    """Load a pipeline that ships in the package, or the one that a `.yml` file describes.
+    The options are for the former, and are those of `spacy.load`."""
+    if not is_description(name):
+        return bundles.load(str(name), config=config, exclude=exclude)
+    if config or exclude:
+        raise DocRelError(f"{name}: a description takes no options. Put the settings in the file.")
+    return load_described(Path(name))
+
+
+def pipeline_files(name: str) -> list[Path]:
+    """Return those that its predictions depend on."""
+    if not is_description(name):
+        folders = [pipeline_folder(name)]
+    else:
+        description = read_description(Path(name))
+        named = (own for own in (description.entities, description.model) if isinstance(own, str))
+        folders = [Path(own) for own in named if Path(own).is_absolute()]
+    files = (file for folder in folders for file in sorted(folder.rglob("*")))
+    own = [file for file in files if file.is_file() and "__pycache__" not in file.parts]
+    return own + [Path(name).resolve()] * is_description(name)
 
 
 def pipeline_folder(name: str) -> Path:
@@ -20,7 +47,7 @@ def pipeline_folder(name: str) -> Path:
     if not Path(name, "meta.json").is_file():
         raise DocRelError(
             f"{name}: this is neither a pipeline's folder, such as training/model-best, nor an "
-            f"installed pipeline, nor one of: {', '.join(bundles.BUNDLED)}."
+            f"installed pipeline, nor a .yml file, nor one of: {', '.join(bundles.BUNDLED)}."
         )
     return Path(name).resolve()
 
@@ -32,12 +59,12 @@ def load_pipeline(
     label_map: Mapping[str, str] | None = None,
     gpu_id: int = -1,
 ) -> Language:
-    """Load a pipeline that has a `doc_relation` component: bundled, in a folder or installed."""
+    """Load a pipeline that has a `doc_relation` component, however a user may name it."""
     if gpu_id >= 0 and not spacy.prefer_gpu(gpu_id):
         raise DocRelError("--gpu-id needs a GPU and cupy. Install cupy, or leave the option out.")
-    pipeline_folder(name)
+    pipeline_files(name)
     try:
-        nlp = bundles.load(name) if _is_bundled(name) else spacy.load(name)
+        nlp = load(name) if _is_bundled(name) or is_description(name) else spacy.load(name)
     except DocRelError:
         raise
     except Exception as error:  # each of a pipeline's files fails in a way of its own

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from ..architectures.entailment import description_of
 from ..document.annotation import Mention
 from ..errors import DocRelWarning
 from ..features.instances import type_finder
@@ -13,6 +14,9 @@ NO_ENTITIES = (
     "The input has no entities, and the pipeline finds none. Give annotated input, "
     "or add a component such as `ner` or `entity_ruler` before doc_relation."
 )
+
+
+_DESCRIBED = "mentions of the described type "
 
 
 class SilenceWarning(DocRelWarning):
@@ -26,6 +30,7 @@ class EntityTally:
         self.counts: Counter[str] = Counter()
         self._first_places: dict[str, object] = {}
         self._schemas = [predictor.learned.schema for predictor in predictors]
+        self._described = [(name, own) for own in predictors for name in _described_types(own)]
         self._finders = [type_finder(p.settings.reader, p.learned.schema) for p in predictors]
 
     def add(self, mentions: Iterable[Mention], place: object = None) -> None:
@@ -62,6 +67,28 @@ class EntityTally:
             )
             report.note(what, self._first_places[label], self.counts[label])
 
+    def count_described(self, report: Report) -> None:
+        """Count the mentions of each type that a description names. `missing_types` reads this."""
+        for name, predictor in self._described:
+            type_of = type_finder(predictor.settings.reader, predictor.learned.schema)
+            wanted = predictor.learned.schema.type_id(name.casefold())
+            found = (n for label, n in self.counts.items() if type_of(label) == wanted)
+            report.totals[_DESCRIBED + name] += sum(found)
+
     @property
     def _known(self) -> str:
         return ", ".join(sorted({name for own in self._schemas for name in own.entity_types}))
+
+
+def missing_types(report: Report) -> list[str]:
+    return [
+        f"The description names the type {key.removeprefix(_DESCRIBED)!r}, which never occurs."
+        for key, count in report.totals.items()
+        if key.startswith(_DESCRIBED) and not count
+    ]
+
+
+def _described_types(predictor: Predictor) -> list[str]:
+    description = description_of(predictor.model)
+    claims = description.claims if description else ()
+    return sorted({name for own in claims for name in (own.head, own.tail)})

@@ -8,6 +8,7 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..architectures.entailment import description_of
 from ..architectures.shim import shim_of
 from ..document.mentions import has_mentions
 from ..document.relations import has_relations
@@ -49,7 +50,8 @@ def training_instance(example: Example, predictor: Predictor) -> Instance:
         reach = int(predictor.learned.schema.reach.max(initial=0))
         instance.passages = windows(len(instance.sentence_lengths), reach)
     if has_relations(example.reference):
-        return instance
+        is_described = description_of(predictor.model)
+        return _only_known(instance, example, predictor) if is_described else instance
     warnings.warn(
         "Some training documents have no relation annotation, and teach nothing. If they "
         "have no relations, say so with `doc._.relations = []`.",
@@ -57,6 +59,12 @@ def training_instance(example: Example, predictor: Predictor) -> Instance:
         stacklevel=2,
     )
     return replace(instance, pairs=instance.pairs[:0])
+
+
+def _only_known(instance: Instance, example: Example, predictor: Predictor) -> Instance:
+    """Entailment scores each pair on its own, and slowly."""
+    is_known = ~np.isnan(training_targets(example, instance, predictor)).all(axis=1)
+    return replace(instance, pairs=instance.pairs[is_known])
 
 
 def training_targets(example: Example, instance: Instance, predictor: Predictor) -> np.ndarray:

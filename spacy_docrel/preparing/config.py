@@ -1,5 +1,6 @@
 """The training config for a plan. The settings that it leaves out have their defaults."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,10 @@ from spacy.language import DEFAULT_CONFIG_PATH
 from spacy.util import load_config
 from thinc.api import Config
 
+from ..document.description import Description
 from ..pipeline import defaults
 from ..pipeline.defaults import Block
+from ..pipeline.described import component_settings
 from .plan import Plan
 
 _GPU_BATCH_GAIN = 4
@@ -16,6 +19,7 @@ _GPU_BATCH_GAIN = 4
 _MIN_STEPS_PER_EPOCH = 8
 _EVALUATIONS_OF_PATIENCE = 3
 _MAX_EVALUATIONS = 20
+_VERDICTS_PER_STEP, _DESCRIBED_EPOCHS = 6, 2
 
 
 @dataclass(frozen=True)
@@ -29,25 +33,30 @@ class Options:
     gpu: bool = False
     vectors: str | None = None
     transformer: str | None = None
+    # The description to fine-tune, and the folder and the components that find its entities.
+    description: Description | None = None
+    entities: tuple[str, Sequence[str]] = ("", ())
 
 
 def make_config(plan: Plan, options: Options) -> Config:
     links_names = options.ner and plan.has_kb_ids
-    pipeline = ["ner"] * options.ner + ["dictionary_linker"] * links_names + ["doc_relation"]
+    folder, finders = options.entities
+    trained = ["ner"] * options.ner + ["dictionary_linker"] * links_names + ["doc_relation"]
+    pipeline = [*finders, *trained]
     components = {
         "ner": _ner(plan, options),
         "dictionary_linker": {"factory": "dictionary_linker"},
         "doc_relation": _relations(plan, options),
-    }
-    lang = options.lang or ("en" if plan.is_english else "xx")
+    } | {name: {"source": folder} for name in finders}
     config = {
         "paths": {"train": options.train, "dev": options.dev},
         "system": {"seed": 0, "gpu_allocator": "pytorch"},
-        "nlp": {"lang": lang, "pipeline": pipeline, "batch_size": 128},
+        "nlp": {"lang": language_of(plan, options), "pipeline": pipeline, "batch_size": 128},
         "components": {name: components[name] for name in pipeline},
-        "training": _training(plan, options),
+        "training": _training(plan, options) | {"frozen_components": list(finders)},
         "initialize": {
-            "components": {"doc_relation": {"dev": "${paths.dev}"}},
+            # Verdicts on a model's own predictions say nothing of where its threshold should be.
+            "components": {} if options.description else {"doc_relation": {"dev": "${paths.dev}"}},
             "after_init": {"@callbacks": "spacy_docrel.resume_sourced.v1"},
         },
     }
@@ -55,11 +64,17 @@ def make_config(plan: Plan, options: Options) -> Config:
     return load_config(DEFAULT_CONFIG_PATH).merge(Config(config, is_interpolated=False))
 
 
+def language_of(plan: Plan, options: Options) -> str:
+    return options.lang or ("en" if plan.is_english or options.entities[1] else "xx")
+
+
 def uses_bundled_vectors(plan: Plan, options: Options) -> bool:
     return plan.is_english and options.lang in (None, "en") and not options.vectors
 
 
 def _relations(plan: Plan, options: Options) -> Block:
+    if options.description:
+        return {"factory": "doc_relation", **component_settings(options.description)}
     reader = plan.reader
     settings = {
         "grouping": reader.grouping,
@@ -92,7 +107,12 @@ def _training(plan: Plan, options: Options) -> Block:
     size = int(np.clip(round(min(words / max(plan.words_per_document, 1), most)), 1, 64))
     every = int(np.clip(round(2 * plan.n_documents / size, -1), 50, 1_000))
     optimizer = defaults.OPTIMIZER
-    if options.transformer:
+    if options.description:
+        optimizer = optimizer | defaults.DESCRIBED_OPTIMIZER
+        size = int(np.clip(_VERDICTS_PER_STEP / plan.relations_per_document, 1, most // 1 or 1))
+        # So few verdicts cannot choose among steps. They only tell whether training has helped.
+        every = max(_DESCRIBED_EPOCHS * plan.n_documents // size, 1)
+    elif options.transformer:
         optimizer = optimizer | defaults.TRANSFORMER_OPTIMIZER
     elif plan.is_protocol:
         optimizer = optimizer | defaults.PROTOCOL_OPTIMIZER
@@ -101,7 +121,7 @@ def _training(plan: Plan, options: Options) -> Block:
         "gpu_allocator": "${system.gpu_allocator}",
         "dropout": defaults.DROPOUT,
         "patience": _EVALUATIONS_OF_PATIENCE * every,
-        "max_steps": _MAX_EVALUATIONS * every,
+        "max_steps": every if options.description else _MAX_EVALUATIONS * every,
         "eval_frequency": every,
         "batcher": {"@batchers": "spacy.batch_by_sequence.v1", "size": size, "get_length": None},
         "optimizer": optimizer,

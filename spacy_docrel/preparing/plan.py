@@ -34,6 +34,7 @@ class Plan:
     words_per_document: float
     has_kb_ids: bool
     is_english: bool
+    relations_per_document: float = 1.0
 
     @property
     def is_protocol(self) -> bool:
@@ -68,6 +69,7 @@ def make_plan(
         exclusive=len(labels) > 1 and all(map(_has_one_label_a_pair, annotated)),
         n_documents=len(annotated),
         words_per_document=words.total() / len(sample),
+        relations_per_document=sum(len(own.relations or ()) for own in annotated) / len(annotated),
         has_kb_ids=any(is_linked(m.kb_id) for record in sample for m in record.mentions),
         is_english=_known_share(words) >= _MIN_KNOWN_WORDS,
     )

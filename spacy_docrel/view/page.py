@@ -1,27 +1,31 @@
 """Filling the page with documents, and with the verdict on each relation if there is gold."""
 
-import base64
 import hashlib
 import html
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from itertools import islice
-from string import Template
 from typing import Any
 
 from spacy.tokens import Doc
 
 from ..document.annotation import Entity, Relation
+from ..document.coverage import EVERYTHING
+from ..document.description import Description
 from ..document.entities import Grouping
 from ..document.gold import Gold
-from ..document.identifiers import is_linked
+from ..document.identifiers import Concept, is_linked
 from ..errors import DocRelError
 from ..evaluation.matching import Matching, Outcome, check_is_gold, match_all
 from ..formats.record import Document, Record, as_record
+from ..formats.regions import Regions, id_of_whole
+from .frame import whole_page
+from .links import concept_url
 
 MAX_DOCUMENTS = 2_000
+_ALLOWED = "allow-scripts allow-forms allow-downloads allow-popups allow-popups-to-escape-sandbox"
+_SCRIPTS = ("graph.js", "reading.js", "review.js", "finding.js", "page.js", "actions.js")
 
 # A relation, and whether it is correct, wrong or missed.
 Judged = tuple[Relation, str | None]
@@ -36,7 +40,7 @@ class Page:
 
     def _repr_html_(self) -> str:
         return (
-            f'<iframe title="Relations" sandbox="allow-scripts" srcdoc="{html.escape(self.html)}" '
+            f'<iframe title="Relations" sandbox="{_ALLOWED}" srcdoc="{html.escape(self.html)}" '
             f'style="width:100%;height:{self.height:d}px;border:0"></iframe>'
         )
 
@@ -68,15 +72,22 @@ def render(
     judged: list[list[Judged]] = [[(own, None) for own in r.relations or ()] for r in records]
     if gold is not None:
         judged = _compare(records, _references(records, gold), symmetric, matching)
-    data = [_describe(*pair) for pair in zip(records, judged, strict=True)]
-    folder = files(__package__)
-    script = "".join((folder / name).read_text("utf-8") for name in ("graph.js", "page.js"))
-    return Template((folder / "page.html").read_text("utf-8")).substitute(
-        style=(folder / "page.css").read_text("utf-8"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        data=json.dumps(data, ensure_ascii=False, allow_nan=False).replace("<", "\\u003c"),
-    )
+    relations = [relation for record in records for relation in record.relations or ()]
+    has_scores = any(relation.score is not None for relation in relations)
+    is_gold = bool(relations) and not has_scores and gold is None
+    grouping = _grouping(relations)
+    docs = [_describe(*own, grouping, is_gold) for own in zip(records, judged, strict=True)]
+    description = Description.carried_by(own.details for own in records)
+    data = {
+        "docs": docs,
+        # Under this the browser keeps the marks, which hold only for these very relations.
+        "key": hashlib.sha256(json.dumps(docs).encode()).hexdigest()[:16],
+        "types": sorted({entity["label"] for doc in docs for entity in doc["entities"]}),
+        "labels": description.labels if description else [],
+        "has_scores": has_scores,
+        "is_gold": is_gold,
+    } | ({"description": description.to_json()} if description else {})
+    return whole_page("Relations", "page.html", _SCRIPTS, data)
 
 
 def _references(records: Sequence[Record], gold: Iterable[Document]) -> list[Record]:
@@ -97,23 +108,25 @@ def _spaced(text: str) -> str:
     return text.replace("\n", " ").replace("\r", " ").rstrip()
 
 
-def _describe(record: Record, relations: Sequence[Judged]) -> dict[str, Any]:
-    entities = [
-        *dict.fromkeys(
-            entity for relation, _ in relations for entity in (relation.head, relation.tail)
-        )
-    ]
-    numbers = {entity: number for number, entity in enumerate(entities)}
-    sentences = record.content().sentences
-    places = {mention[:2]: mention.label for mention in record.mentions}
+def _describe(
+    record: Record, relations: Sequence[Judged], grouping: Grouping, is_gold: bool
+) -> dict[str, Any]:
+    content = record.content()
+    related = dict.fromkeys(end for own, _ in relations for end in (own.head, own.tail))
+    # The others can be chosen for a new relation.
+    taken = {(*place, own.label) for own in related for place in own.mentions}
+    others = (e for e in content.entities(grouping) if (*e.mentions[0], e.label) not in taken)
+    numbers = {entity: number for number, entity in enumerate([*related, *others])}
+    regions = Regions(record, lambda entity: id_of_whole(entity) or "")
     return {
         "id": record.id,
         "text": record.text,
         "metadata": [*record.metadata.items()],
-        "sentences": sentences.starts,
-        "is_flow": not any(map(_is_concept, entities)) and len(sentences.starts) > 2,
-        "mentions": [(*offsets, label) for offsets, label in places.items()],
-        "entities": [{"id": e.id, "label": e.label, "mentions": e.mentions} for e in entities],
+        "sentences": content.sentences.starts,
+        "is_flow": not any(map(_is_concept, related)) and len(content.sentences.starts) > 2,
+        "is_complete": is_gold and record.relations is not None and record.coverage == EVERYTHING,
+        "mentions": [(*region, ids) for region, ids in regions.ids.items()],
+        "entities": [*map(_entity, numbers)],
         "relations": [
             {
                 "head": numbers[relation.head],
@@ -128,16 +141,30 @@ def _describe(record: Record, relations: Sequence[Judged]) -> dict[str, Any]:
     }
 
 
+def _entity(entity: Entity) -> dict[str, Any]:
+    return {
+        "id": entity.id,
+        "label": entity.label,
+        "mentions": entity.mentions,
+        "whole_id": id_of_whole(entity),
+        "kb_id": entity.id if entity.linked else "",
+        "url": concept_url(Concept.of(entity.label, entity.id)) if entity.linked else None,
+    }
+
+
+def _grouping(relations: Iterable[Relation]) -> Grouping:
+    """The files do not say what the model's relations were between, but their entities show it."""
+    has_concepts = any(_is_concept(own.head) or _is_concept(own.tail) for own in relations)
+    return "entity" if has_concepts else "mention"
+
+
 def _compare(
     records: Sequence[Record],
     references: Sequence[Record],
     symmetric: Sequence[str],
     matching: Matching | None,
 ) -> list[list[Judged]]:
-    # The files do not say what the model's relations were between, but their entities show it.
-    relations = (relation for own in (*records, *references) for relation in own.relations or ())
-    has_concepts = any(_is_concept(r.head) or _is_concept(r.tail) for r in relations)
-    grouping: Grouping = "entity" if has_concepts else "mention"
+    grouping = _grouping(r for own in (*records, *references) for r in own.relations or ())
     golds = [
         Gold(own.content(), own.relations or [], grouping, symmetric, own.coverage)
         for own in references

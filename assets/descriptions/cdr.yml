@@ -1,0 +1,2 @@
+relations:
+  CID: {head: Chemical, tail: Disease, means: "{head} causes {tail}."}
