@@ -15,6 +15,8 @@ vars:
   gda: "downloads/gda"
   # The running text that the bundled vectors and encoders learn from
   text: "downloads/text"
+  # The share of their data that the stages of `biomed` read. Lower it for a trial.
+  share: 1.0
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -29,7 +31,7 @@ workflows:
   mstg: [mstg-default, mstg-papers, summarise]
   ablations: [cdr-alone, ablate-default, ablate-paper, summarise]
   pretraining: [spellings, vectors, encoder]
-  biomed: [shared-encoder, linker, biomed-broad, biomed-focused, bundle-biomed, score-biomed]
+  biomed: [shared-encoder, linker, deep-teacher, marked-teacher, sentence-teacher, distil, bundle-biomed, score-biomed]
   studies: [data-size, distinct-lines, summarise]
 
 commands:
@@ -230,23 +232,37 @@ commands:
       - "python -m scripts.linking.build spacy_docrel/data/linker.bin --with-dev"
     no_skip: true
 
-  - name: biomed-broad
-    help: "Train one encoder, NER and relations on every biomedical corpus"
+  - name: deep-teacher
+    help: "Train a deep model on every biomedical corpus, and then on BioRED and CDR"
     script:
-      - "python -m scripts.biomed.train broad training/shared-encoder.safetensors training/broad.safetensors"
+      - "python -m scripts.biomed.train broad training --text '${vars.text}' --share ${vars.share}"
+      - "python -m scripts.biomed.train focused training --text '${vars.text}' --share ${vars.share}"
     no_skip: true
 
-  - name: biomed-focused
-    help: "Go on with BioRED for biomed and CDR for cdr, without and with their dev sets"
+  - name: marked-teacher
+    help: "Train a relation model whose encoder sees the mentions"
     script:
-      - "python -m scripts.biomed.train focused training/broad.safetensors training/focused-dev.safetensors --text '${vars.text}'"
-      - "python -m scripts.biomed.train focused training/broad.safetensors training/focused.safetensors --text '${vars.text}' --with-dev"
+      - "python -m scripts.biomed.train marked training --text '${vars.text}' --share ${vars.share}"
+      - "python -m scripts.biomed.train marked-cdr training --text '${vars.text}' --share ${vars.share}"
+    no_skip: true
+
+  - name: sentence-teacher
+    help: "Fine-tune a transformer on single sentences"
+    script:
+      - "python -m scripts.biomed.train sentences training --text '${vars.text}' --share ${vars.share}"
+    no_skip: true
+
+  - name: distil
+    help: "Train biomed and cdr on the corpora and on what the teachers label"
+    script:
+      - "python -m scripts.biomed.train biomed training --text '${vars.text}' --share ${vars.share}"
+      - "python -m scripts.biomed.train cdr training --text '${vars.text}' --share ${vars.share}"
     no_skip: true
 
   - name: bundle-biomed
     help: "Calibrate biomed and cdr, and put them in the package"
     script:
-      - "python -m scripts.biomed.bundle training/focused.safetensors training/focused-dev.safetensors training/linker-dev.bin"
+      - "python -m scripts.biomed.bundle training training/linker-dev.bin"
     no_skip: true
 
   - name: score-biomed

@@ -1,9 +1,22 @@
 """The optimizers of the scripts that train in plain torch."""
 
-import torch
-from torch import nn
+from typing import Any
+from unittest import mock
 
+import torch
+from torch import Tensor, nn
+
+HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 _SMALLEST_SIDE = 32
+
+
+class _Float32Muon(torch.optim.Muon):
+    """torch's takes its matrix products in bfloat16, at a seventh of the speed on a CPU that
+    lacks it, and has no setting for that."""
+
+    def step(self, closure: Any = None) -> Any:
+        with mock.patch.object(Tensor, "bfloat16", Tensor.clone):
+            return super().step(closure)
 
 
 def muon_and_adam(model: nn.Module, *, weight_decay: float) -> list[torch.optim.Optimizer]:
@@ -14,7 +27,7 @@ def muon_and_adam(model: nn.Module, *, weight_decay: float) -> list[torch.optim.
     matrices = {id(own): own for own in weights if min(own.shape) >= _SMALLEST_SIDE}
     rest = [own for own in model.parameters() if id(own) not in matrices]
     return [
-        torch.optim.Muon(
+        (torch.optim.Muon if HAS_BFLOAT16 else _Float32Muon)(
             matrices.values(), weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw"
         ),
         torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True),

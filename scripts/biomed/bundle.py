@@ -1,4 +1,4 @@
-"""Make the bundles `biomed` and `cdr` from the joint model. This replaces the package's data."""
+"""Make the bundles `biomed` and `cdr` from the trained models. This replaces the package's data."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,28 +25,26 @@ from ..linking.documents import linked_documents
 from ..linking.retired import successors
 from ..linking.vocabularies import read_vocabularies
 from .corpora import BENCHMARKS, dev_records
-from .network import JointModel
-from .pipelines import PIPELINE_NAMES, assemble, save_encoder
+from .network import GRAPHS, JointModel, part
+from .pipelines import PIPELINE_NAMES, assemble
 
 
 def main(
-    model: Annotated[Path, typer.Argument(help="The joint model to ship.")],
-    dev_model: Annotated[Path, typer.Argument(help="The same without the dev sets, to calibrate.")],
+    folder: Annotated[Path, typer.Argument(help="Where `scripts.biomed.train` wrote.")],
     dev_linker: Annotated[Path, typer.Argument(help="A linker without the dev sets.")],
 ) -> None:
+    models = {name: _load(folder / f"{name}.safetensors", name) for name in BENCHMARKS.values()}
+    weights = models["biomed"].encoder.state_dict().items()
+    safetensors.torch.save_file(
+        {key: own.half() for key, own in weights if own.is_floating_point()}, SHARED_ENCODER
+    )
     retired = {with_dev: _retired_ids(with_dev) for with_dev in (False, True)}
-    calibrated = {}
-    joint = _load(dev_model)
-    save_encoder(joint, SHARED_ENCODER)
     for corpus, name in BENCHMARKS.items():
-        nlp = with_linker(assemble(joint, name, None), retired[False])
+        nlp = with_linker(assemble(models[name], name), retired[False])
         linker: Any = nlp.get_pipe("linker")
         linker.linker = Linker.from_bytes(dev_linker.read_bytes())
-        calibrated[name] = calibrate(nlp, dev_records(corpus))
-    joint = _load(model)
-    save_encoder(joint, SHARED_ENCODER)
-    for name, calibrations in calibrated.items():
-        nlp = with_linker(assemble(joint, name, None), retired[True])
+        calibrations = calibrate(nlp, dev_records(corpus))
+        nlp = with_linker(assemble(models[name], name), retired[True])
         component = relation_component(nlp)
         component.learned = replace(component.learned, **calibrations)
         save_bundle(nlp, folder_of(name))
@@ -105,8 +103,12 @@ def _retired_ids(with_dev: bool) -> dict[str, str]:
     }
 
 
-def _load(path: Path) -> JointModel:
-    return JointModel.of(safetensors.torch.load_file(path), list(PIPELINE_NAMES))
+def _load(path: Path, name: str) -> JointModel:
+    """Round the weights as a bundle does, so that those which the package has compare equal."""
+    state = safetensors.torch.load_file(path)
+    model = JointModel(part(state, "encoder."), {name: GRAPHS[name]})
+    model.load_heads(state)
+    return model.half().float()
 
 
 if __name__ == "__main__":

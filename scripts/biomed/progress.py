@@ -1,4 +1,4 @@
-"""Quick dev scores while the joint model trains: with gold entities, and at the best threshold."""
+"""Quick dev scores while a model trains: with gold entities, and at the best threshold."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,16 +11,23 @@ from torch import Tensor
 from spacy_docrel.nn.layout import Layout
 from spacy_docrel.nn.loss import span_targets
 
-from .examples import Example
+from .corpora import BENCHMARKS, CORPORA, dev_records
+from .examples import Example, example_of
 from .labels import TYPES
-from .network import JointModel, Lesson
+from .network import Lesson, Model
+
+
+def print_dev_scores(model: Model) -> None:
+    for name, pipeline in BENCHMARKS.items():
+        if pipeline in model.heads:
+            corpus = CORPORA[name]
+            examples = [example_of(r, corpus.types, corpus.questions) for r in dev_records(name)]
+            print(f"  {name} dev: {_scores(model, pipeline, examples)}", flush=True)
 
 
 @torch.inference_mode()
-def dev_scores(model: JointModel, pipeline: str, examples: Sequence[Example]) -> str:
-    heads: Any = model.eval().heads[
-        pipeline if pipeline in model.heads else next(iter(model.heads))
-    ]
+def _scores(model: Model, pipeline: str, examples: Sequence[Example]) -> str:
+    heads: Any = model.eval().heads[pipeline]
     spans, pairs, n_mentions = [], [], 0
     for lesson, layout, words in _encoded(model, examples):
         found, logits = heads.ner(words, layout)
@@ -46,13 +53,11 @@ def dev_scores(model: JointModel, pipeline: str, examples: Sequence[Example]) ->
     return ", ".join(f"{name} {100 * value:.1f}" for name, value in figures.items())
 
 
-def _encoded(
-    model: JointModel, examples: Sequence[Example]
-) -> Iterator[tuple[Lesson, Layout, Tensor]]:
+def _encoded(model: Model, examples: Sequence[Example]) -> Iterator[tuple[Lesson, Layout, Tensor]]:
     for own in minibatch(examples, 25):
         lesson = Lesson(own, [0] * len(own))
         layout = (batch := lesson.batch).layout
-        yield lesson, layout, model.encoder.read(model.embed(batch), layout.sentence_lengths)
+        yield lesson, layout, model.read(model.embed(batch), layout)
 
 
 def _best_f1(*columns: Tensor, n_gold: int) -> float:

@@ -8,7 +8,7 @@ import json
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -37,8 +37,6 @@ from .labels import (
     questions,
 )
 
-MentionFinder = Callable[[Sequence[str]], Iterable[list[Mention]]]
-
 _QUESTIONS = questions([(CHEMICAL, DISEASE)], LABELS)
 _DENIAL = re.compile(
     r"\b(?:not|never) (?:\w+ ){0,2}?(?:cause|induce|produce|associated|increase|develop|result|"
@@ -53,7 +51,10 @@ _EXCEPTION = re.compile(
     r"(?i)-induced|-associated|-related|\b(?:but|although|however|whereas|while|except|only|"
     r"previously|knowledge|induced by|caused by|due to|secondary to|other than)\b"
 )
+_WORD = re.compile(r"[a-z]{4,}")
 _MAX_CHARACTERS = 260
+# These have the texts of held-out sentences and abstracts.
+_HELD_OUT_FILES = ("ade-", "chemdisgene")
 
 
 class Sentence(NamedTuple):
@@ -87,14 +88,27 @@ def without_effects() -> list[Sentence]:
     return [Sentence(text) for text in sorted(texts) if not _EXCEPTION.search(text)]
 
 
-def denials(paths: Iterable[Path]) -> list[Sentence]:
+def denials(texts: Iterable[str]) -> list[Sentence]:
     """Find sentences of running text that deny something, and state nothing besides."""
-    found = (
-        text
-        for text in _running_sentences(paths)
-        if len(text) <= _MAX_CHARACTERS and _DENIAL.search(text) and not _EXCEPTION.search(text)
-    )
+    found = (text for text in texts if _DENIAL.search(text) and not _EXCEPTION.search(text))
     return [Sentence(text, is_denial=True) for text in dict.fromkeys(found)]
+
+
+def likely_statements(texts: Iterable[str], tagged: Iterable[Record]) -> list[Sentence]:
+    """Find the sentences that have the last word of a chemical's name and that of a disease's.
+    Tagging all of them would take half an hour."""
+    named: dict[str, Counter[str]] = defaultdict(Counter)
+    everywhere: Counter[str] = Counter()
+    for record in tagged:
+        everywhere.update(_WORD.findall(record.text.lower()))
+        for start, end, label, *_ in record.mentions:
+            named[label].update(_WORD.findall(record.text[start:end].lower())[-1:])
+    names = [
+        {word for word, count in named[label].items() if 2 * count > everywhere[word]}
+        for label in (CHEMICAL, DISEASE)
+    ]
+    worded = ((text, _WORD.findall(text.lower())) for text in dict.fromkeys(texts))
+    return [Sentence(t) for t, words in worded if not any(own.isdisjoint(words) for own in names)]
 
 
 def draw_denials(denials: Sequence[Sentence], number: int) -> list[Sentence]:
@@ -103,11 +117,6 @@ def draw_denials(denials: Sequence[Sentence], number: int) -> list[Sentence]:
     cues = [match[0].lower()[:3] if match else "" for match in matches]
     counts = Counter(cues)
     return random.choices(denials, [max(counts[cue], 30) ** -0.6 for cue in cues], k=number)
-
-
-def with_mentions(sentences: Sequence[Sentence], find: MentionFinder) -> list[Sentence]:
-    found = zip(sentences, find([sentence.text for sentence in sentences]), strict=True)
-    return [sentence._replace(mentions=sorted(mentions)) for sentence, mentions in found]
 
 
 def naming(sentences: Iterable[Sentence], *labels: str) -> list[Sentence]:
@@ -186,9 +195,9 @@ def _lines(name: str) -> list[str]:
         return [line for line in file if line.strip()]
 
 
-def _running_sentences(paths: Iterable[Path]) -> Iterator[str]:
-    for path in paths:
+def running_sentences(paths: Iterable[Path]) -> Iterator[str]:
+    for path in (path for path in paths if not path.name.startswith(_HELD_OUT_FILES)):
         with open_text(path, DEFAULT_ENCODING) as lines:
             for line in lines:
                 bounds = pairwise([0, *sentence_starts(line), len(line)])
-                yield from (line[start:end].strip() for start, end in bounds)
+                yield from (line[a:b].strip() for a, b in bounds if b - a <= _MAX_CHARACTERS)

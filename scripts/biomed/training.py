@@ -1,4 +1,4 @@
-"""The training loop of the joint model."""
+"""The training loop of the teachers and their students."""
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ from spacy_docrel.nn.layout import Layout
 
 from ..optimizers import muon_and_adam
 from .examples import Example
-from .network import JointModel, Lesson
+from .network import Lesson, Model
 
 _WARMUP_STEPS = 100
 _N_REPORTS = 4
@@ -37,16 +37,16 @@ class Recipe:
     # The share of documents in which some names are hidden, so that only their context is left.
     hiding: float
     # How far the words move for a second pass, in the direction that raises the loss most.
-    adversarial: float
-    trains_lexicon: bool
+    adversarial: float = 0.0
+    trains_lexicon: bool = False
 
 
 def train(
-    model: JointModel,
+    model: Model,
     shares: Mapping[str, Sequence[Share]],
     recipe: Recipe,
-    report: Callable[[JointModel], None],
-) -> JointModel:
+    report: Callable[[Model], None],
+) -> Model:
     """`shares` has what each pipeline learns from. Return the averaged weights."""
     lessons = [(name, own) for name in shares for own in _lessons(shares[name], recipe)]
     random.shuffle(lessons)
@@ -55,7 +55,7 @@ def train(
         if isinstance(module, nn.Dropout):
             module.p = recipe.dropout
     optimizers = muon_and_adam(model, weight_decay=0.05)
-    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(1 - 8 / len(lessons)))
+    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(max(1 - 8 / len(lessons), 0)))
     for step, (name, lesson) in enumerate(lessons, start=1):
         _backpropagate(model, name, lesson, recipe)
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
@@ -99,7 +99,7 @@ def _lessons(shares: Sequence[Share], recipe: Recipe) -> Iterator[Lesson]:
             first, n_words = position, 0
 
 
-def _backpropagate(model: JointModel, pipeline: str, lesson: Lesson, recipe: Recipe) -> None:
+def _backpropagate(model: Model, pipeline: str, lesson: Lesson, recipe: Recipe) -> None:
     batch = lesson.batch
     layout = batch.layout
     is_hidden = _hidden_words(layout, recipe.hiding)
@@ -107,7 +107,7 @@ def _backpropagate(model: JointModel, pipeline: str, lesson: Lesson, recipe: Rec
     embedded = functional.dropout(model.embed(batch), recipe.dropout / 2) * is_kept[:, None]
 
     def run(words: Tensor) -> None:
-        states = model.encoder.read(words, layout.sentence_lengths)
+        states = model.read(words, layout)
         (model.heads[pipeline](states, layout, lesson, is_hidden) / len(states)).backward()
 
     perturbation = torch.zeros_like(embedded, requires_grad=bool(recipe.adversarial))

@@ -57,13 +57,15 @@ def build_salient_graph(
     statements: bool = True,
     salience: bool = True,
     rival_layers: int = 1,
-    types: bool = False,
+    reader_width: int = 0,
     max_sentences: int = DEFAULT_MAX_SENTENCES,
     learn_rate_scale: float = 1.0,
 ) -> RelationModel:
     _check_walk(walk_steps)
     if width % N_HEADS or max_sentences < 1:
         raise DocRelError(f"`width` must be a multiple of {N_HEADS}, and `max_sentences` above 0.")
+    if reader_width % 2 or reader_width < 0:
+        raise DocRelError("`reader_width` must be even, or 0 for no reader.")
     return relation_model(
         SalientGraph,
         encoder,
@@ -77,7 +79,7 @@ def build_salient_graph(
         statements=statements,
         salience=salience,
         rival_layers=rival_layers,
-        types=types,
+        reader_width=reader_width,
     )
 
 

@@ -22,11 +22,15 @@ SHARED_ENCODER = DATA / "shared-encoder.safetensors"
 VECTORS = "biomedical"
 
 
-def start_from_weights(encoder: Model, path: Path, **sizes: int) -> None:
-    """Build an encoder that has a lexicon, at the width of the pretrained weights in this file."""
+def read_weights(path: Path) -> dict[str, Tensor]:
     if not path.is_file():
         raise DocRelError(f"{path}: there is no such file. Correct the encoder's `weights`.")
-    table, state = load_vectors(VECTORS), safetensors.torch.load_file(path)
+    return safetensors.torch.load_file(path)
+
+
+def start_from_weights(encoder: Model, state: dict[str, Tensor], **sizes: int) -> None:
+    """Build an encoder that has a lexicon, at the width of these pretrained weights."""
+    table = load_vectors(VECTORS)
     shim, width = shim_of(encoder), len(state["lexicon.output.bias"])
     shim.build(n_vectors=len(table.words), vector_width=table.width, width=width, **sizes)
     shim.module.load_state_dict(shim.module.state_dict() | state | _vectors("lexicon.vectors"))
@@ -40,7 +44,7 @@ def packaged_tensors(module: nn.Module) -> dict[str, Tensor]:
         return _vectors("vectors")
     files = {ContextEncoder: ENCODER, SharedEncoder: SHARED_ENCODER}
     path = files.get(type(module))
-    return _vectors("lexicon.vectors") | safetensors.torch.load_file(path) if path else {}
+    return _vectors("lexicon.vectors") | read_weights(path) if path else {}
 
 
 @cache

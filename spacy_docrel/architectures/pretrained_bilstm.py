@@ -12,7 +12,7 @@ from thinc.types import Floats2d
 from ..features.batching import Batch
 from ..nn.encoders.context_encoder import ContextEncoder
 from .needs import NEEDS, Needs
-from .pretrained import ENCODER, start_from_weights
+from .pretrained import ENCODER, read_weights, start_from_weights
 from .shim import ModuleShim, backpropagate, run_module, to_floats
 from .word_inputs import spelling_hashes, word_inputs
 
@@ -46,7 +46,7 @@ def build_pretrained_bilstm(
 
 
 def _initialize(path: Path, model: Model, X: Batch, Y: None = None) -> None:
-    start_from_weights(model, path, n_entity_types=X.n_entity_types)
+    start_from_weights(model, read_weights(path), n_entity_types=X.n_entity_types)
 
 
 def _forward(

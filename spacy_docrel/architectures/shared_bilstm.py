@@ -18,9 +18,9 @@ from thinc.types import Floats2d
 from torch import Tensor
 
 from ..features.batching import Batch
-from ..nn.encoders.shared_encoder import SharedEncoder
+from ..nn.encoders.shared_encoder import SharedEncoder, depth_of
 from .needs import NEEDS, Needs
-from .pretrained import SHARED_ENCODER, start_from_weights
+from .pretrained import SHARED_ENCODER, read_weights, start_from_weights
 from .shim import ModuleShim, backpropagate, run_module, shim_of, to_floats
 from .word_inputs import spelling_hashes, word_inputs
 
@@ -70,7 +70,8 @@ def build_shared_bilstm(weights: str | None = None) -> Model[Batch, Floats2d]:
 
 
 def _initialize(path: Path, model: Model, X: Batch, Y: None = None) -> None:
-    start_from_weights(model, path)
+    state = read_weights(path)
+    start_from_weights(model, state, depth=depth_of(state))
 
 
 def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:

@@ -35,14 +35,17 @@ def shards_of(files: Iterable[InputFile]) -> list[list[InputFile]]:
 
 
 def in_chunks(
-    documents: Iterable[Document], report: Report, max_characters: int
+    documents: Iterable[Document], report: Report, slowness: int = 1
 ) -> Iterator[tuple[list[Document], Report]]:
-    """Yield documents with what reading them reported. A huge one holds up no others."""
+    """Yield documents with what reading them reported. A huge one holds up no others.
+    A model that is so many times slower than usual gets smaller chunks."""
     chunk: list[Document] = []
     size = 0
     for document in documents:
         length = len(document.text)
-        if chunk and (size + length > max_characters or len(chunk) >= _CHUNK_DOCUMENTS):
+        if chunk and (
+            size + length > CHUNK_CHARACTERS // slowness or len(chunk) >= _CHUNK_DOCUMENTS
+        ):
             yield chunk, report.take()
             chunk, size = [], 0
         chunk.append(document)

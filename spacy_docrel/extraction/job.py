@@ -30,13 +30,13 @@ from ..pipeline.loading import load_pipeline, pipeline_files, relation_component
 from ..pipeline.running import extract
 from ..pipeline.silence import EntityTally, SilenceWarning
 from ..pipeline.stages import entity_finders
-from .chunks import CHUNK_CHARACTERS, Chunk, in_chunks
+from .chunks import Chunk, in_chunks
 from .packing import pack, unpack
 
 # spaCy never forgets a word that it has seen, so past this many the pipeline is loaded afresh.
 _MAX_NEW_STRINGS = 500_000
-# Entailment is slow, and progress is shown and saved chunk by chunk.
-_DESCRIBED_CHARACTERS = 15_000
+# Progress is shown and saved chunk by chunk.
+_ENTAILMENT_SLOWNESS = 25
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ class Job:
     def chunks(self, number: int, shard: list[InputFile], done: Container[str]) -> Iterator[Chunk]:
         report = Report(sets_aside=True)
         documents = map(_without_relations, read_files(shard, self.options, report))
-        size = _DESCRIBED_CHARACTERS if is_description(self.model) else CHUNK_CHARACTERS
-        for position, (own, own_report) in enumerate(in_chunks(documents, report, size)):
+        slowness = _ENTAILMENT_SLOWNESS if is_description(self.model) else 1
+        for position, (own, own_report) in enumerate(in_chunks(documents, report, slowness)):
             content = pack(own, own_report)
             name = _hash(self.fingerprint.encode() + content)
             yield Chunk((number, position), name, len(own), b"" if name in done else content)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from .products import linear
 from .segments import expand_ranges, starts_of
 
 
@@ -20,7 +21,7 @@ def step_through(
     projected, recurrent = _weigh(directions, table)
     rows, n_running = _in_step_order(lengths)
     sizes = [2 * n for n in n_running]
-    sources = word_rows[rows // 2] + rows % 2 * len(table)
+    sources = 2 * word_rows[rows // 2] + rows % 2
     states, half = table.new_empty(len(rows), width), table.new_tensor(0.5)
     # tanh(x) is 2 * (sigmoid(2x) - 0.5), which torch computes three times as fast. To spare the
     # factors, `cell` is twice the cell, and `state` is half the state.
@@ -37,18 +38,17 @@ def step_through(
 
 
 def _weigh(directions: Sequence[nn.LSTM], table: Tensor) -> tuple[Tensor, Tensor]:
-    """Return what the table adds to the gates, `(2 * n_table_rows, 4 * width)`, and the weights
-    for half a state, `(2, width, 4 * width)`. In both, the gate that has a tanh is doubled."""
+    """Return what each row of the table adds to the gates in either direction,
+    `(2 * n_table_rows, 4 * width)`, and the weights for half a state, `(2, width, 4 * width)`.
+    In both, the gate that has a tanh is doubled."""
     width = directions[0].hidden_size
-    projected = table.new_empty(2, len(table), 4 * width)
-    recurrent = table.new_empty(2, 4 * width, width)
-    for number, lstm in enumerate(directions):
-        input_weights, state_weights, *biases = lstm.parameters()
-        torch.addmm(biases[0] + biases[1], table, input_weights.T, out=projected[number])
-        torch.mul(state_weights, 2, out=recurrent[number])
-    for gates in (projected, recurrent.mT):
-        gates[..., 2 * width : 3 * width].mul_(2)
-    return projected.flatten(0, 1), recurrent.mT
+    both = zip(*(lstm.parameters() for lstm in directions), strict=True)
+    inputs, recurrent, *biases = map(torch.stack, both)
+    bias, recurrent = biases[0] + biases[1], 2 * recurrent
+    for weights in (inputs, recurrent, bias):
+        weights[:, 2 * width : 3 * width].mul_(2)
+    projected = linear(table, inputs.flatten(0, 1), bias.flatten())
+    return projected.view(-1, 4 * width), recurrent.mT.contiguous()
 
 
 def _in_step_order(lengths: Tensor) -> tuple[Tensor, list[int]]:

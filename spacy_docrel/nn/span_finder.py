@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .layout import Layout
+from .products import Linear
 from .segments import expand_ranges, segment_mean, weighted_sum
 
 MAX_WORDS = 30
@@ -27,13 +28,13 @@ class SpanFinder(nn.Module):
 
     def __init__(self, *, word_width: int, n_labels: int, width: int) -> None:
         super().__init__()
-        self.narrow = nn.Linear(word_width, width)
-        self.namesakes = nn.Linear(width, width)
-        self.inside = nn.Linear(width, n_labels)
-        self.parts = nn.Linear(word_width + 3 * width, 3 * width)
+        self.narrow = Linear(word_width, width)
+        self.namesakes = Linear(width, width)
+        self.inside = Linear(width, n_labels)
+        self.parts = Linear(word_width + 3 * width, 3 * width)
         self.lengths = nn.Embedding(MAX_WORDS + 1, width)
         nn.init.normal_(self.lengths.weight, std=0.1)
-        self.classifier = nn.Linear(width, n_labels)
+        self.classifier = Linear(width, n_labels)
         nn.init.constant_(self.inside.bias, -4.0)
         nn.init.constant_(self.classifier.bias, -4.0)
         self.dropout = nn.Dropout(0.0)

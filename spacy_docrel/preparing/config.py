@@ -110,7 +110,7 @@ def _training(plan: Plan, options: Options) -> Block:
     if options.description:
         optimizer = optimizer | defaults.DESCRIBED_OPTIMIZER
         size = int(np.clip(_VERDICTS_PER_STEP / plan.relations_per_document, 1, most // 1 or 1))
-        # So few verdicts cannot choose among steps. They only tell whether training has helped.
+        # So few verdicts cannot choose among steps, and so the last one is kept.
         every = max(_DESCRIBED_EPOCHS * plan.n_documents // size, 1)
     elif options.transformer:
         optimizer = optimizer | defaults.TRANSFORMER_OPTIMIZER

@@ -1,6 +1,6 @@
 // Draws the relations of one document.
 
-const NODE = { height: 24, padding: 9, gap: 26, rowGap: 64, character: 6.8, longest: 24 };
+const NODE = { height: 24, padding: 9, gap: 26, rowGap: 80, character: 6.8, longest: 24 };
 const LABEL_HEIGHT = 20;
 // Where along its edge a label may stand, best first.
 const LABEL_PLACES = [0.5, 0.38, 0.62, 0.27, 0.73, 0.44, 0.56, 0.18, 0.82];
@@ -54,6 +54,8 @@ function rowsOfDepth(nodes, relations) {
 function placeNodes(rows, nameOf, isFlow) {
   const boxes = new Map();
   const placed = [];
+  // Edges that cross need room for their labels.
+  const gap = isFlow ? NODE.gap : 3 * NODE.gap;
   for (const [number, row] of rows.entries()) {
     if (!row.length) continue;
     const y = NODE.rowGap * 0.75 + placed.length * (NODE.height + NODE.rowGap);
@@ -64,13 +66,13 @@ function placeNodes(rows, nameOf, isFlow) {
       const width = [...name].reduce((sum, c) => sum + (c > "\u2e7f" ? 2 : 1), 0) * NODE.character;
       const half = width / 2 + NODE.padding;
       boxes.set(node, { name, half, x: x + half, y });
-      x += 2 * half + NODE.gap;
+      x += 2 * half + gap;
     }
     placed.push({ number, row, y, width: x });
   }
   const width = Math.max(0, ...placed.map((row) => row.width));
   for (const own of isFlow ? [] : placed) {
-    for (const node of own.row) boxes.get(node).x += (width - own.width + NODE.gap) / 2;
+    for (const node of own.row) boxes.get(node).x += (width - own.width) / 2;
   }
   return { boxes, placed };
 }
@@ -114,7 +116,7 @@ function placeLabels(curves, relations, boxes) {
   for (const path of paths) take(path, 1);
   for (const { x, y, half } of boxes.values()) take(cellsAround([x, y], half, NODE.height), 50);
   return curves.map(({ at }, number) => {
-    const half = (relations[number].label.length * NODE.character) / 2;
+    const half = (relations[number].label.length * NODE.character) / 2 + CELL;
     const cellsAt = (t) => [...cellsAround(at(t), half, LABEL_HEIGHT - CELL)];
     const others = (cell) => (taken.get(cell) ?? 0) - paths[number].has(cell);
     const costs = LABEL_PLACES.map((t) => cellsAt(t).reduce((sum, cell) => sum + others(cell), 0));

@@ -125,7 +125,7 @@ def test_the_score_and_the_page_are_those_of_the_rows_that_extract_writes(docrel
     result = evaluate(docrel, tmp_path, "cdr", "gold.pubtator", "--entities=pipeline")
     assert (result["rel_matched_by"], result["rel_p"]) == ("id", pytest.approx(0.5))
     page = docrel("view", "out.spacy", "--gold", "gold.pubtator", "-o", "-")
-    assert re.findall(r'"verdict": "(\w+)"', page) == ["correct", "wrong", "missed"]
+    assert re.findall(r'"verdict":"(\w+)"', page) == ["correct", "wrong", "missed"]
 
 
 def test_predictions_are_refused_as_gold(docrel, model_dir):

@@ -3,7 +3,6 @@
 import csv
 import datetime
 import io
-import json
 import tempfile
 from pathlib import Path
 
@@ -139,7 +138,7 @@ def test_metadata_reaches_the_table_the_graph_and_the_page(described, tmp_path):
     assert to_records(described)[1]["year"] == "2019"
     ((*_, evidence),) = to_graph(described).edges(data="evidence")
     assert [own.get("year") for own in evidence] == [None, "2019"]
-    assert json.dumps([["year", "2019"], ["label", "=mine"]]) in display(described).html
+    assert '[["year","2019"],["label","=mine"]]' in display(described).html
 
 
 def test_a_workbook_has_text_and_no_formulas_on_as_many_sheets_as_it_needs(

@@ -131,11 +131,11 @@ def salience(instance, entity):
 
 
 def read_mentions(reader, words, instance):
-    words = words.clone()
+    words = reader.narrow(words)
     for (start, end), entity in zip(instance.mention_words, instance.mention_entity, strict=True):
         words[start:end] += reader.types.weight[instance.entity_type[entity]]
     sentences = words.split(instance.sentence_lengths.tolist())
-    return words + 3 * reader.output(torch.cat([bilstm(reader.lstm, own) for own in sentences]))
+    return words + 3 * torch.cat([bilstm(reader.lstm, own) for own in sentences])
 
 
 def salient_graph(net, words, instance):

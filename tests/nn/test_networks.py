@@ -109,14 +109,12 @@ def test_document_graph(blank, settings):
     assert_same_values_and_gradients(net, random_batch(blank, "entity"), dense_logits)
 
 
-@pytest.mark.parametrize("types", [False, True])
-def test_salient_graph(blank, types):
+@pytest.mark.parametrize("reader_width", [0, 4])
+def test_salient_graph(blank, reader_width):
     sizes = {"width": 8, "node_width": 4, "edge_width": 5, "rgcn_layers": 1, "walk_steps": 2}
     net = SalientGraph(
-        **SIZES, **sizes, statements=True, salience=True, rival_layers=2, types=types
+        **SIZES, **sizes, statements=True, salience=True, rival_layers=2, reader_width=reader_width
     )
-    if types:
-        torch.nn.init.normal_(net.reader.output.weight, std=0.1)
     net.salience.project.register_forward_pre_hook(lambda _, inputs: inputs[0].double())
     batch = random_batch(blank, "entity")
     assert_same_values_and_gradients(net, batch, plain_networks.salient_graph)
@@ -153,7 +151,9 @@ def test_the_pretrained_encoders(blank, is_shared):
     batch, sizes = random_batch(blank, "entity"), {"n_vectors": 9, "vector_width": 4, "width": 6}
     noise = dict.fromkeys(["embedding_dropout", "word_dropout", "mention_dropout"], 0.1)
     net = (
-        SharedEncoder(**sizes) if is_shared else ContextEncoder(**sizes, n_entity_types=2, **noise)
+        SharedEncoder(**sizes, depth=2)
+        if is_shared
+        else ContextEncoder(**sizes, n_entity_types=2, **noise)
     )
     net.eval().lexicon.vectors.random_(-9, 9)
     layout, rows = batch.layout, torch.as_tensor(batch.vocabulary[1])

@@ -78,7 +78,7 @@ def test_convert_marks_a_corpus_by_what_it_has(docrel, blank):
     docrel("convert", "corpus.xml", "-o", "part.spacy", "--partial", "--rename", "Drug=Chemical")
     docrel("convert", "part.spacy", "-o", "train.spacy", "--rename", "blocks=inhibits")
     for doc in read("train.spacy", blank):
-        labels, type_pairs, entity_labels, places = load_coverage(doc)
+        labels, type_pairs, entity_labels, places, _ = load_coverage(doc)
         assert ([*labels], [*map(tuple, type_pairs)]) == (["inhibits"], [("Chemical", "Gene")])
         assert (sorted(entity_labels), places) == (["Chemical", "Disease", "Gene"], None)
     assert ".spacy" in docrel("convert", "corpus.xml", "-o", "a.xml", "--partial", status=1)
@@ -89,7 +89,7 @@ def test_convert_marks_a_corpus_by_what_it_has(docrel, blank):
 def test_a_stored_doc_keeps_its_coverage(blank):
     (doc,) = read(FIXTURES / "v1" / "partial.spacy", blank)
     stored = [np.array(part).tolist() for part in load_coverage(doc)]
-    assert stored == [["blocks"], [["Drug", "Gene"]], ["Drug", "Gene"], [[0, 20]]]
+    assert stored == [["blocks"], [["Drug", "Gene"]], ["Drug", "Gene"], [[0, 20]], None]
 
 
 @pytest.mark.parametrize("says", [{"labels": "blocks"}, {"type_pairs": ("Drug", "Gene")}])

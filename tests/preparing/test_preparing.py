@@ -95,7 +95,7 @@ def test_init_writes_a_config_that_suits_the_data_and_trains(
     docrel, blank, tmp_path, text, options, expected
 ):
     write([marked(blank, text, [(0, "on", 1)])] if text else read(TRAIN, blank), "a $b.spacy")
-    docrel("init", "a $b.spacy", "-o", "config.cfg", *options)
+    docrel("init", "a $b.spacy", "--dev", "a $b.spacy", "-o", "config.cfg", *options)
     assert all(part in (tmp_path / "config.cfg").read_text() for part in expected)
     config = load_config("config.cfg", interpolate=True)
     nlp = load_model_from_config(config, auto_fill=True)

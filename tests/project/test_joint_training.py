@@ -12,13 +12,17 @@ from scripts.biomed import stages
 from scripts.biomed.corpora import SIDE_EFFECTS
 from scripts.biomed.examples import example_of
 from scripts.biomed.labels import CHEMICAL, CID, DISEASE, LABELS
-from scripts.biomed.network import JointModel, Lesson
-from scripts.biomed.pipelines import assemble, save_encoder
+from scripts.biomed.network import GRAPHS, JointModel, Lesson, MarkedModel
+from scripts.biomed.pipelines import assemble
+from scripts.biomed.teaching import labelled
 from scripts.biomed.training import Share, train
 from spacy_docrel import read
+from spacy_docrel.architectures.pretrained import ENCODER, read_weights
 from spacy_docrel.formats.record import from_doc
 
 from ..helpers import DEMO, examples_of
+
+CDR = {"cdr": GRAPHS["cdr"]}
 
 
 @pytest.fixture(scope="module")
@@ -34,23 +38,31 @@ def encoder(records, tmp_path_factory):
     return safetensors.torch.load_file(folder / "encoder.safetensors")
 
 
-def test_what_the_joint_model_learns_reaches_its_pipeline(records, encoder, tmp_path):
+def test_what_the_joint_model_learns_reaches_its_pipeline(records, encoder):
     random.seed(0)
     torch.manual_seed(0)
     examples = [example_of(record, [CHEMICAL, DISEASE], SIDE_EFFECTS) for record in records]
     recipe = replace(stages.BROAD, learn_rate=0.01, words_per_step=300, dropout=0.0, hiding=0.0)
-    model = train(JointModel.of(encoder, ["cdr"]), {"cdr": [Share(examples, 25)]}, recipe, print)
-    save_encoder(model, tmp_path / "encoder.safetensors")
-    nlp = assemble(model, "cdr", tmp_path / "encoder.safetensors")
+    model = train(JointModel(encoder, CDR), {"cdr": [Share(examples, 25)]}, recipe, print)
+    nlp = assemble(model, "cdr")
     scores = nlp.evaluate(examples_of(nlp, DEMO / "train.pubtator"))
     assert scores["ents_f"] > 0.9 and scores["rel_f"] > 0.6
 
 
+def test_abstracts_get_the_mean_of_the_teachers_answers_in_any_order(records, encoder):
+    teachers = [JointModel(encoder, CDR), MarkedModel(read_weights(ENCODER), "cdr")]
+    first, second = (labelled(records, [teacher], "cdr") for teacher in teachers)
+    both = labelled(records[::-1], teachers, "cdr")[::-1]
+    for one, other, mean in zip(first, second, both, strict=True):
+        assert mean.targets == pytest.approx((one.targets + other.targets) / 2, abs=1e-5)
+        assert one.targets != pytest.approx(other.targets, abs=1e-5)
+
+
 def test_what_a_corpus_does_not_mark_teaches_nothing(records, encoder):
-    model = JointModel.of(encoder, ["cdr"])
+    model = JointModel(encoder, CDR)
     lesson = Lesson([example_of(records[0], [CHEMICAL], SIDE_EFFECTS)], [0])
     layout = lesson.batch.layout
-    words = model.encoder.read(model.embed(lesson.batch), layout.sentence_lengths)
+    words = model.read(model.embed(lesson.batch), layout)
     logits = {}
     heads = model.heads["cdr"]
     heads.ner.register_forward_hook(lambda *call: logits.update(ner=call[2][1]))

@@ -4,6 +4,7 @@ from torch.nn import functional
 
 from ..layout import Layout
 from ..lstm import BiLSTM
+from ..products import Linear
 
 N_SPELLINGS = 2**15
 # An LSTM's states are a fraction of the size of normalised words.
@@ -25,9 +26,9 @@ class Lexicon(nn.Module):
         self.register_buffer("vectors", torch.zeros(n_vectors + 1, vector_width, dtype=torch.int8))
         self.spellings = nn.Embedding(N_SPELLINGS, _SPELLING_WIDTH)
         nn.init.normal_(self.spellings.weight, std=0.05)
-        self.shortcut = nn.Linear(vector_width + _SPELLING_WIDTH, width)
-        self.hidden = nn.Linear(vector_width + _SPELLING_WIDTH, _HIDDEN_WIDTH)
-        self.output = nn.Linear(_HIDDEN_WIDTH, width)
+        self.shortcut = Linear(vector_width + _SPELLING_WIDTH, width)
+        self.hidden = Linear(vector_width + _SPELLING_WIDTH, _HIDDEN_WIDTH)
+        self.output = Linear(_HIDDEN_WIDTH, width)
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("spread", torch.ones(width))
 
@@ -80,6 +81,10 @@ class ContextEncoder(nn.Module):
         if self.training:
             table = self._drop(table.index_select(0, word_rows), layout) + perturbation
             word_rows = torch.arange(len(table), device=table.device)
+        return self.read(table, word_rows, layout)
+
+    def read(self, table: Tensor, word_rows: Tensor, layout: Layout) -> Tensor:
+        """Read the embedded words `table[word_rows]` in context, with their mentions marked."""
         source, tags, word_rows = layout.tag_words(word_rows, self.types)
         table = table.index_select(0, source).add_(tags)
         states = self.lstm(table, layout.sentence_lengths, word_rows)

@@ -8,16 +8,21 @@ from .context_encoder import Lexicon
 STATE_GAIN = 2
 
 
-class SharedEncoder(nn.Module):
-    """A lexicon and two residual BiLSTMs. They are told nothing of the mentions, so that one pass
-    over a sentence serves to find its mentions and to relate them."""
+def depth_of(state: dict[str, Tensor]) -> int:
+    """Return how many BiLSTMs these weights of a `SharedEncoder` have."""
+    return 1 + any(key.startswith("second.") for key in state)
 
-    def __init__(self, *, n_vectors: int, vector_width: int, width: int) -> None:
+
+class SharedEncoder(nn.Module):
+    """A lexicon and one or two residual BiLSTMs. They are told nothing of the mentions, so that one
+    pass over a sentence serves to find its mentions and to relate them."""
+
+    def __init__(self, *, n_vectors: int, vector_width: int, width: int, depth: int) -> None:
         super().__init__()
         self.lexicon = Lexicon(n_vectors=n_vectors, vector_width=vector_width, width=width)
         self.lexicon.requires_grad_(False)
         self.first = BiLSTM(input_width=width, width=width)
-        self.second = BiLSTM(input_width=width, width=width)
+        self.second = BiLSTM(input_width=width, width=width) if depth > 1 else None
         self.norm = nn.LayerNorm(width)
         self.dropout = nn.Dropout(0.0)
         self.width = width
@@ -33,6 +38,7 @@ class SharedEncoder(nn.Module):
     def read(self, table: Tensor, lengths: Tensor, word_rows: Tensor | None = None) -> Tensor:
         """Read embedded words in context. Given `word_rows`, they are `table[word_rows]`."""
         states = self.first(table, lengths, word_rows)
-        states = states + self.second(self.dropout(states), lengths)
+        if self.second is not None:
+            states = states + self.second(self.dropout(states), lengths)
         words = table if word_rows is None else functional.embedding(word_rows, table)
         return self.norm(words.add(states, alpha=STATE_GAIN))

@@ -3,6 +3,7 @@ from torch import Tensor, nn
 
 from ..layout import Layout
 from ..pairs.pair_context import N_HEADS, attend
+from ..products import Linear
 
 
 class RivalLayer(nn.Module):
@@ -11,9 +12,9 @@ class RivalLayer(nn.Module):
     def __init__(self, *, width: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
-        self.attention = nn.Linear(width, 3 * N_HEADS)
-        self.hidden = nn.Linear(4 * width, width)
-        self.output = nn.Linear(width, width)
+        self.attention = Linear(width, 3 * N_HEADS)
+        self.hidden = Linear(4 * width, width)
+        self.output = Linear(width, width)
         self.dropout = nn.Dropout(0.0)
 
     def forward(self, pairs: Tensor, layout: Layout) -> Tensor:

@@ -4,6 +4,7 @@ from torch import Tensor, nn
 
 from ..layout import Layout, Scores
 from ..mention_pairs import MentionPairs
+from ..products import Linear
 from ..segments import segment_logsumexp
 from .document_graph import GraphNetwork
 from .mention_reader import MentionReader
@@ -33,13 +34,16 @@ class SalientGraph(nn.Module):
         statements: bool,
         salience: bool,
         rival_layers: int,
-        types: bool,
+        reader_width: int,
     ) -> None:
         super().__init__()
-        self.reader = (
-            MentionReader(word_width=word_width, n_entity_types=n_entity_types) if types else None
-        )
-        self.narrow = nn.Linear(word_width, node_width)
+        self.reader = None
+        if reader_width:
+            self.reader = MentionReader(
+                word_width=word_width, n_entity_types=n_entity_types, width=reader_width
+            )
+            word_width = reader_width
+        self.narrow = Linear(word_width, node_width)
         self.graph = GraphNetwork(
             word_width=node_width,
             edge_width=edge_width,
@@ -52,16 +56,16 @@ class SalientGraph(nn.Module):
             beta=0.8,
             normalize=True,
         )
-        self.from_edges = nn.Linear(edge_width, width)
-        self.from_nodes = nn.Linear(self.graph.node_width, 2 * width)
+        self.from_edges = Linear(edge_width, width)
+        self.from_nodes = Linear(self.graph.node_width, 2 * width)
         self.statements = (
             StatementEncoder(word_width=word_width, width=width) if statements else None
         )
-        self.direct = nn.Linear(width, n_labels)
+        self.direct = Linear(width, n_labels)
         self.salience = PairSalience(width=width) if salience else None
         self.rivals = nn.ModuleList(RivalLayer(width=width) for _ in range(rival_layers))
         self.dropout = nn.Dropout(0.0)
-        output = nn.Linear(width, n_labels)
+        output = Linear(width, n_labels)
         # Most pairs are unrelated, the more so for one of many labels.
         nn.init.constant_(output.bias, -2.0 - math.log(n_labels))
         self.classifier = nn.Sequential(nn.LayerNorm(width), nn.GELU(), nn.Dropout(0.0), output)

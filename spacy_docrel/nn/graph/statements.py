@@ -5,6 +5,7 @@ from ..distance import N_BUCKETS, distance_buckets
 from ..layout import Layout
 from ..mention_pairs import MentionPairs
 from ..pairs.pair_context import N_HEADS
+from ..products import Linear
 from ..segments import segment_softmax, weighted_sum
 
 _N_PLACES = 3
@@ -16,15 +17,15 @@ class StatementEncoder(nn.Module):
 
     def __init__(self, *, word_width: int, width: int) -> None:
         super().__init__()
-        self.ends = nn.Linear(2 * word_width, 2 * width)
-        self.factors = nn.Linear(2 * word_width, 2 * width)
+        self.ends = Linear(2 * word_width, 2 * width)
+        self.factors = Linear(2 * word_width, 2 * width)
         self.distances = nn.Embedding(2 * N_BUCKETS, width)
         self.places = nn.Embedding(2 * _N_PLACES, width)
-        self.word_values = nn.Linear(word_width, width)
-        self.word_affinity = nn.Linear(word_width, N_HEADS)
+        self.word_values = Linear(word_width, width)
+        self.word_affinity = Linear(word_width, N_HEADS)
         self.offsets = nn.Embedding(2 * N_BUCKETS, N_HEADS)
         self.between = nn.Parameter(torch.ones(N_HEADS))
-        self.output = nn.Linear(width, width)
+        self.output = Linear(width, width)
         self.dropout = nn.Dropout(0.0)
         for embedding in (self.distances, self.places, self.offsets):
             nn.init.normal_(embedding.weight, std=0.1)
