@@ -12,6 +12,7 @@ from scripts.joined import join
 from scripts.sources import fetch
 from spacy_docrel import load, read
 from spacy_docrel.formats.record import Record, to_doc
+from spacy_docrel.formats.report import Report
 from spacy_docrel.pipeline.loading import relation_component
 
 from .measure import Row, docrel, peak_memory, rate, repeated, save, seconds, test_set
@@ -19,10 +20,10 @@ from .measure import Row, docrel, peak_memory, rate, repeated, save, seconds, te
 
 def full_text(folder: Path, gpu_id: int) -> Iterator[Row]:
     nlp = load("cdr")
-    (doc,) = read(fetch(FULL_TEXT), nlp)
+    (doc,) = read(fetch(FULL_TEXT), nlp, report=Report())
     nlp("Lithium caused a tremor.")
     elapsed = seconds(lambda: relation_component(nlp)(doc))
-    yield Row("`cdr`", "full text, 666 mentions", "`nlp(doc)`", f"{elapsed:.2f} s")
+    yield Row("`cdr`", "full text, entities given", "`nlp(doc)`", f"{elapsed:.2f} s")
     elapsed = seconds(lambda: nlp(doc.text))
     yield Row("`cdr`", "full text, raw", "`nlp(doc)`", f"{elapsed:.2f} s", peak_memory())
 

@@ -12,6 +12,8 @@ from ..features.instances import Instance
 
 Forward = Callable[[Batch, bool], tuple[Output, Callable]]
 _NO_OWNER = -1
+# The logit of a pair that meets only in a bridge, and too far apart for that to decide it.
+_UNDECIDED = -30.0
 
 
 class _Part(NamedTuple):
@@ -30,7 +32,9 @@ def predict_by_passage(forward: Forward, batch: Batch) -> Output:
     )
     best = _best(logits, owner, batch)
     order = np.lexsort((-logits.max(axis=1), owner))
-    return Output(best, evidence[order[np.searchsorted(owner[order], np.arange(len(best)))]])
+    # A pair that no passage decides gets any evidence, and is never returned with it.
+    firsts = np.searchsorted(owner[order], np.arange(len(best))).clip(max=len(order) - 1)
+    return Output(best, evidence[order[firsts]])
 
 
 def train_by_passage(forward: Forward, batch: Batch, *, in_groups: bool) -> tuple[Output, Callable]:
@@ -84,7 +88,7 @@ def _best(logits: np.ndarray, owner: np.ndarray, batch: Batch) -> np.ndarray:
     best = np.full((n_pairs, batch.n_labels), -np.inf, dtype=logits.dtype)
     decides = owner != _NO_OWNER
     np.maximum.at(best, owner[decides], logits[decides])
-    return best
+    return np.where(np.isneginf(best), _UNDECIDED, best)
 
 
 def _parts(batch: Batch) -> Iterator[_Part]:

@@ -1,5 +1,6 @@
 """BigBio's knowledge-base schema, as Hugging Face's datasets save it in JSON Lines or Parquet."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,7 +14,7 @@ from .standoff import Link, Marked, annotate, laid_out, role_label
 _NEEDS = "`passages` and `entities`, each with `text` and `offsets`"
 _READ = ("id", "passages", "entities", "events", "coreferences", "relations")
 # PubTator3 and BioRED write these IDs without their vocabulary.
-_BARE = ("ncbigene", "ncbitaxon", "ncbi", "dbsnp", "cellosaurus", "custom", "")
+_BARE = re.compile(r"(?i)ncbi.*|dbsnp|cellosaurus|custom|")
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -57,7 +58,7 @@ def _marked(annotation: Json, span: Json, kb_ids: list[str]) -> Marked:
 
 def _kb_id(reference: Json) -> str:
     vocabulary, code = string(reference["db_name"] or ""), string(reference["db_id"] or "")
-    is_bare = vocabulary.casefold() in _BARE or ":" in code or code in ("", "-", "-1")
+    is_bare = _BARE.fullmatch(vocabulary) or ":" in code or code in ("", "-", "-1")
     return (
         code if is_bare else f"{vocabulary.upper() if vocabulary == 'mesh' else vocabulary}:{code}"
     )

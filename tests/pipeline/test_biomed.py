@@ -1,7 +1,9 @@
 """What `biomed` and `cdr` make of raw text."""
 
+import numpy as np
 import pytest
 import spacy
+from spacy.training import Example
 
 import spacy_docrel
 from scripts.agreement import WAYS
@@ -107,3 +109,14 @@ def test_the_linker_follows_any_ner_splits_composites_and_keeps_ids():
         "Q1",
         "",
     ]
+
+
+@pytest.mark.parametrize("gap", [0, 2, 4])
+def test_a_pair_that_meets_only_across_a_cut_can_be_predicted_and_trained(gap):
+    nlp, filler = spacy_docrel.load("cdr", exclude=("ner", "linker")), "It was late. "
+    first = f"{filler * 3}She took [zinc|Chemical]. {filler * (gap // 2)}"
+    second = f"{filler * (gap - gap // 2)}She had [pain|Disease]. {filler * 3}"
+    doc = marked(nlp, f"{first.strip()}\n{second}\n{filler * 40}", [])
+    example = Example(nlp.make_doc(doc.text), doc.copy())
+    assert np.isfinite(nlp.get_pipe("doc_relation").update([example])["doc_relation"])
+    assert all(own.evidence for own in nlp(doc)._.relations)
