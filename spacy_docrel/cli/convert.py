@@ -16,6 +16,7 @@ from ..formats.outputs import Output
 from ..formats.record import Document, as_docs, as_records, prime_tokenizer
 from ..formats.report import Report
 from ..preparing.editing import (
+    DEV_SHARE,
     Relabeller,
     choose_dev,
     coverage_of,
@@ -61,7 +62,7 @@ def convert(
     inputs: options.Inputs,
     output: options.Output,
     dev: Dev = None,
-    dev_share: DevShare = 0.2,
+    dev_share: DevShare = DEV_SHARE,
     seed: Annotated[int, typer.Option(help="Another seed gives another split.")] = 0,
     rename: Rename = None,
     no_relation: NoRelation = None,

@@ -1,7 +1,6 @@
 """JSON Lines: a document on each line, with Prodigy's `spans` and `relations` if it has any."""
 
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,7 +13,7 @@ from ..document.coverage import Coverage
 from ..document.description import DESCRIPTION
 from ..document.words import find_words
 from ..errors import DocRelError
-from .files.json_objects import integer, object_records, string
+from .files.json_objects import integer, keys_in, object_records, string
 from .files.opening import create_text
 from .files.sheets import as_text
 from .files.source import Source
@@ -36,10 +35,8 @@ _BARE_TOKEN = "TOKEN"
 
 def read_texts(source: Source) -> Iterator[Record]:
     """Read each line, or each object of a JSON file, as a document of its own."""
-    keys = re.findall(r'"([^"]{1,80})"\s*:', source.start())
-    return object_records(
-        source, text_keys(source.options, {*keys}) or ["text"], partial(_record, source), _NEEDS
-    )
+    keys = text_keys(source.options, keys_in(source.start())) or ["text"]
+    return object_records(source, keys, partial(_record, source), _NEEDS)
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -136,6 +133,8 @@ def _identity(record: Record, source: Source) -> int:
 
 
 def _joined(answers: list[Record]) -> Record:
+    if len(answers) == 1:
+        return answers[0]
     mentions = list(dict.fromkeys(mention for answer in answers for mention in answer.mentions))
     annotated = [answer.relations for answer in answers if answer.relations is not None]
     relations = (
@@ -147,8 +146,7 @@ def _joined(answers: list[Record]) -> Record:
     coverage = Coverage(
         verdicts=None if None in verdicts else [v for own in verdicts for v in own or ()]
     )
-    joined = replace(answers[0], mentions=mentions, relations=relations, coverage=coverage)
-    return joined if answers[1:] else answers[0]
+    return replace(answers[0], mentions=mentions, relations=relations, coverage=coverage)
 
 
 def _task(record: Record, report: Report) -> Task:

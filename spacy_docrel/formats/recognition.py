@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import DocRelError
 from . import brat_reader, drugprot, gda, pubtator, table
+from .files.json_objects import keys_in
 from .files.opening import format_suffix
 from .files.parquet import parquet_columns
 from .files.sheets import first_header
@@ -132,7 +133,7 @@ def _table_format(source: Source, name: str) -> str | None:
 
 def _json_format(source: Source) -> str | None:
     start = source.start()
-    keys = {*re.findall(r'"([^"\\]{1,80})"\s*:', start)}
+    keys = keys_in(start)
     if name := _format_with_keys(keys):
         return name
     if re.search(r'"labels?"\s*:\s*\[\s*\[\s*\d', start):

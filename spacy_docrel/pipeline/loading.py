@@ -62,7 +62,8 @@ def load_pipeline(
     """Load a pipeline that has a `doc_relation` component, however a user may name it."""
     if gpu_id >= 0 and not spacy.prefer_gpu(gpu_id):
         raise DocRelError("--gpu-id needs a GPU and cupy. Install cupy, or leave the option out.")
-    pipeline_files(name)
+    if not is_description(name):
+        pipeline_folder(name)
     try:
         nlp = load(name) if _is_bundled(name) or is_description(name) else spacy.load(name)
     except DocRelError:

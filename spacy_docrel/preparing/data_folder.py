@@ -12,9 +12,7 @@ from ..formats.outputs import Output
 from ..formats.record import Record, as_docs
 from ..formats.report import Report
 from ..pipeline.described import entity_pipeline
-from .editing import choose_dev, text_key
-
-_DEV_SHARE = 0.2
+from .editing import DEV_SHARE, choose_dev, text_key
 
 
 def has_scores(records: Sequence[Record]) -> bool:
@@ -27,7 +25,7 @@ def write_splits(
     """Predictions lose their scores here, and so count as the truth."""
     if dev is None:
         annotated = [record for record in train if record.relations is not None]
-        keys = choose_dev((text_key(record.text) for record in annotated), _DEV_SHARE)
+        keys = choose_dev((text_key(record.text) for record in annotated), DEV_SHARE)
         dev = [record for record in annotated if text_key(record.text) in keys]
         train = [record for record in train if text_key(record.text) not in keys]
     paths = folder / "train.spacy", folder / "dev.spacy"

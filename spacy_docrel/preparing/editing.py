@@ -14,6 +14,8 @@ from ..document.storage import load_coverage, load_relations, store_coverage, st
 from ..errors import DocRelError
 from ..formats.record import Document, Record
 
+DEV_SHARE = 0.2
+
 _NO_RELATION = re.compile(r"no[\W_]?rel(ation)?|none|n/?a|nr|un-?related|false", re.IGNORECASE)
 
 

@@ -1,6 +1,7 @@
 """The documents of a JSON file, one at a time, so that no file is held whole."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from types import SimpleNamespace
@@ -53,6 +54,11 @@ def json_objects(
         raise DocRelError(f"{_syntax_error(source, error)}. Export the file again.") from error
     except RecursionError as error:
         raise DocRelError(f"{source.path}: this is nested too deeply to be an export.") from error
+
+
+def keys_in(start: str) -> set[str]:
+    """Return the keys at any depth in the start of a file, which need not parse."""
+    return {*re.findall(r'"([^"\\]{1,80})"\s*:', start)}
 
 
 def parse_json(line: str, place: str) -> Any:
