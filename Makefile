@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
-INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt
+INSTALL := "$(BIN)/uv" pip install --quiet --compile-bytecode --python .venv --constraint constraints.txt
 # project.yml calls `python`, which has to be this one.
 export PATH := $(BIN):$(PATH)
 
@@ -32,9 +32,12 @@ gpu: .venv/installed-extras
 
 .venv/installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
+	"$(BIN)/pip" install --quiet --constraint constraints.txt uv
 	$(INSTALL) --editable ".[project]"
 	touch $@
 
+# scispaCy asks for an older Python and NumPy, but its tokenizer and abbreviations work on these.
 .venv/installed-extras: .venv/installed
-	$(INSTALL) --editable ".[project,dev,documents,inception,plot,ray,scispacy,transformers]"
+	$(INSTALL) --editable ".[project,dev,documents,inception,plot,ray,transformers]"
+	$(INSTALL) --no-deps scispacy
 	touch $@

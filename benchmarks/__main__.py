@@ -10,7 +10,6 @@ import spacy
 import typer
 
 from scripts.command import run
-from scripts.score_bundle import CORPORA
 from spacy_docrel import DocRelError
 
 from . import models, reading, scale
@@ -18,8 +17,9 @@ from .measure import Row
 
 Case = Callable[[Path, int], Iterable[Row]]
 
+_CORPORA = {"biomed": "biored", "cdr": "cdr", "wetlab": "mstg"}
 CASES: dict[str, list[Case]] = {
-    "bundles": [partial(models.bundle, corpus, name) for name, corpus in CORPORA.items()],
+    "bundles": [partial(models.bundle, corpus, name) for name, corpus in _CORPORA.items()],
     "graphs": [
         partial(models.architecture, "cdr", "document_graph"),
         partial(models.architecture, "cdr", "document_graph_paper"),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from thinc.api import Config
 
 from spacy_docrel.document.reader import DocReader
-from spacy_docrel.preparing.config import Options, make_config
+from spacy_docrel.preparing.config import Options, Recipe
 from spacy_docrel.preparing.plan import Plan
 
 from .command import run
@@ -21,17 +21,17 @@ _BIORED_LABELS = [
 ]
 
 # The sizes are about those of CDR's and of WLP's training sets.
-_ABSTRACTS = Plan(DocReader(), None, False, 500, 230, has_kb_ids=True, is_english=True)
+_ABSTRACTS = Plan(DocReader(), None, False, 500, 230, True, True, relations_per_document=2)
 _PROTOCOLS = Plan(
-    DocReader(grouping="mention", segmentation="lines"), 8, False, 400, 270, False, True
+    DocReader(grouping="mention", segmentation="lines"), 8, False, 400, 270, False, True, 70
 )
 
 
-class Recipe(NamedTuple):
+class Variant(NamedTuple):
     purpose: str
     plan: Plan
     changes: dict[str, Any] = {}
-    options: Options = Options()
+    options: Options = Options(small=True)
 
 
 def _sentence_model(name: str) -> dict[str, Any]:
@@ -47,42 +47,30 @@ def _sentence_model(name: str) -> dict[str, Any]:
     }
 
 
-RECIPES = {
-    "document_graph": Recipe(
-        "The default for entity-level data, where all mentions of a thing are one entity.",
+VARIANTS = {
+    "document_graph": Variant(
+        "For entity-level data, where all mentions of a thing are one entity.",
         _ABSTRACTS,
     ),
-    "fast_context_aware": Recipe(
+    "fast_context_aware": Variant(
         "The default for protocols, where a line is a step and two tubes are two things.",
         _PROTOCOLS,
     ),
-    "protocol_ner": Recipe(
-        "The NER of the bundled `wetlab`.",
-        _PROTOCOLS,
-        {
-            "nlp.pipeline": ["ner"],
-            _RELATIONS: None,
-            "initialize.components": {},
-            "training.batcher.size": 4,
-            "training.optimizer.L2": 0.05,
-        },
-        Options(ner=True),
-    ),
-    "biored": Recipe(
+    "biored": Variant(
         "For BioRED, whose relations have no direction, and one label each.",
         replace(_ABSTRACTS, reader=DocReader(symmetric=_BIORED_LABELS), exclusive=True),
     ),
-    "gda": Recipe(
+    "gda": Variant(
         "For GDA. Its 23,000 training abstracts call for one pass over each batch.",
         replace(_ABSTRACTS, n_documents=23_000),
         {f"{_RELATIONS}.model.encoder.adversarial": 0.0},
     ),
-    "transformer": Recipe(
-        "The default graph on a biomedical BERT, for a GPU. It needs the transformers extra.",
+    "transformer": Variant(
+        "The graph on a biomedical BERT, for a GPU. It needs the transformers extra.",
         _ABSTRACTS,
         options=Options(transformer="microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract"),
     ),
-    "document_graph_paper": Recipe(
+    "document_graph_paper": Variant(
         "The document graph at its published size. With rgcn_layers = 0 it is EoG.",
         _ABSTRACTS,
         {
@@ -105,12 +93,12 @@ RECIPES = {
             "training.optimizer.grad_clip": 10.0,
         },
     ),
-    "context_aware": Recipe(
+    "context_aware": Variant(
         "Context-Aware as published: one LSTM run for each pair, and relations within a line only.",
         _PROTOCOLS,
         _sentence_model("ContextAware"),
     ),
-    "gp_gnn": Recipe(
+    "gp_gnn": Variant(
         "GP-GNN as published: one LSTM run for each pair, and relations within a line only.",
         _PROTOCOLS,
         _sentence_model("GPGNN"),
@@ -118,9 +106,9 @@ RECIPES = {
 }
 
 
-def text_of(recipe: Recipe) -> str:
-    config = make_config(recipe.plan, recipe.options)
-    for name, value in recipe.changes.items():
+def text_of(variant: Variant) -> str:
+    config = Recipe(variant.plan, variant.options).config()
+    for name, value in variant.changes.items():
         *sections, key = name.split(".")
         block: Config = config
         for section in sections:
@@ -128,13 +116,13 @@ def text_of(recipe: Recipe) -> str:
         block[key] = value
         if value is None:
             del block[key]
-    header = f"# {recipe.purpose}\n# Written by `python -m scripts.configs`.\n\n"
+    header = f"# {variant.purpose}\n# Written by `python -m scripts.configs`.\n\n"
     return f"{header}{config.to_str(interpolate=False)}\n"
 
 
 def main(folder: Path = ROOT / "configs") -> None:
-    for name, recipe in RECIPES.items():
-        (folder / f"{name}.cfg").write_text(text_of(recipe), encoding="utf-8")
+    for name, variant in VARIANTS.items():
+        (folder / f"{name}.cfg").write_text(text_of(variant), encoding="utf-8")
 
 
 if __name__ == "__main__":

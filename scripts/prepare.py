@@ -9,7 +9,7 @@ from spacy.util import load_config
 
 from spacy_docrel import DocRelError, write
 from spacy_docrel.formats.record import as_records
-from spacy_docrel.preparing.config import Options, make_config
+from spacy_docrel.preparing.config import Options, Recipe
 from spacy_docrel.preparing.plan import make_plan
 
 from .command import run
@@ -20,7 +20,9 @@ def write_config(name: str, train: Sequence[Doc], overrides: dict[str, Any], pat
     """`name` is a file, a config in configs/, or "auto" for what `docrel init` would write."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if name == "auto":
-        make_config(make_plan(list(as_records(train))), Options()).to_disk(path, interpolate=False)
+        Recipe(make_plan(list(as_records(train))), Options()).config().to_disk(
+            path, interpolate=False
+        )
         name = str(path)
     configs = {config.stem: config for config in sorted((ROOT / "configs").glob("*.cfg"))}
     source = configs.get(name, Path(name))

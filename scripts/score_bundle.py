@@ -1,4 +1,4 @@
-"""Score a bundled pipeline: with gold entities, from raw text, and where it loses between them."""
+"""Score `biomed` or `cdr`: with gold entities, from raw text, and where it loses between them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ from .command import run
 from .corpora import TASK_ENTITIES, find_corpus, read_sources
 from .protocols import papers_filter
 
-CORPORA = {"biomed": "biored", "cdr": "cdr", "wetlab": "mstg"}
+CORPORA = {"biomed": "biored", "cdr": "cdr"}
 _COLUMNS = {
     "rel_p": "Precision",
     "rel_r": "Recall",
@@ -58,8 +58,6 @@ def _scores(
     gold = with_gold_entities(references)
     yield "Raw text", evaluate(nlp, references, None).scores
     yield "Gold", evaluate(nlp, references, gold).scores
-    if name == "wetlab":
-        return
     for title, keeps_wrong in (("Found, with gold IDs", True), ("And no wrong mention", False)):
         pairs = zip(found, references, strict=True)
         inputs = [to_doc(_with_gold_ids(*pair, keeps_wrong), nlp) for pair in pairs]

@@ -15,6 +15,7 @@ from .graph.merging import to_graph
 from .pipeline import concept_linker, dictionary_linker, factory, ner  # noqa: F401 (registers the components)
 from .pipeline.loading import load
 from .view.page import display
+from .workflow.describing import to_workflow
 
 __all__ = [
     "DocRelError",
@@ -34,5 +35,6 @@ __all__ = [
     "set_relations",
     "to_graph",
     "to_records",
+    "to_workflow",
     "write",
 ]

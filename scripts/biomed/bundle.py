@@ -21,11 +21,12 @@ from spacy_docrel.pipeline.loading import relation_component
 from spacy_docrel.pipeline.training import calibration_for
 
 from ..command import run
+from ..distilling.network import Model
 from ..linking.documents import linked_documents
 from ..linking.retired import successors
 from ..linking.vocabularies import read_vocabularies
 from .corpora import BENCHMARKS, dev_records
-from .network import GRAPHS, JointModel, part
+from .models import student
 from .pipelines import PIPELINE_NAMES, assemble
 
 
@@ -103,12 +104,9 @@ def _retired_ids(with_dev: bool) -> dict[str, str]:
     }
 
 
-def _load(path: Path, name: str) -> JointModel:
+def _load(path: Path, name: str) -> Model:
     """Round the weights as a bundle does, so that those which the package has compare equal."""
-    state = safetensors.torch.load_file(path)
-    model = JointModel(part(state, "encoder."), {name: GRAPHS[name]})
-    model.load_heads(state)
-    return model.half().float()
+    return student(name).start_from(safetensors.torch.load_file(path)).half().float()
 
 
 if __name__ == "__main__":

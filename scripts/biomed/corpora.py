@@ -179,17 +179,24 @@ CORPORA = {
 BENCHMARKS = {"biored": "biomed", "cdr": "cdr"}
 
 
-def training_records(name: str, *, with_dev: bool) -> list[Record]:
-    """Return the documents that are no test document of either benchmark, nor a copy of one.
-    Without `with_dev`, the same goes for their dev documents."""
-    corpus, splits = CORPORA[name], ["test"] if with_dev else ["dev", "test"]
+def training_records(name: str, with_dev: Collection[str] = ()) -> list[Record]:
+    """Return the documents that are no dev or test document of either benchmark, nor a copy of
+    one. `with_dev` names the benchmarks whose dev sets are to be trained on."""
+    corpus = CORPORA[name]
     records = [r for n, r in enumerate(_read(corpus.sources)) if n % 10 in corpus.digits]
-    if with_dev and name in BENCHMARKS:
+    if name in with_dev:
         records += _read(_published(name, "dev"))
-    held_out = [r for own in BENCHMARKS for split in splits for r in benchmark(own, split)]
-    ids = {record.id for record in held_out}
-    kept = without_copies([record for record in records if record.id not in ids], held_out)
+    scored = held_out(with_dev)
+    ids = {record.id for record in scored}
+    kept = without_copies([record for record in records if record.id not in ids], scored)
     return [_renamed(record, corpus) for record in kept]
+
+
+def held_out(with_dev: Collection[str] = ()) -> list[Record]:
+    tests = [record for name in BENCHMARKS for record in benchmark(name, "test")]
+    return tests + [
+        r for name in BENCHMARKS if name not in with_dev for r in benchmark(name, "dev")
+    ]
 
 
 def dev_records(name: str) -> list[Record]:

@@ -9,6 +9,7 @@ from spacy_docrel.features.schema import Schema
 TYPES = CHEMICAL, DISEASE, GENE, VARIANT, SPECIES, CELL_LINE = (
     *("Chemical", "Disease", "Gene", "Variant", "Species", "CellLine"),
 )
+PIPELINE_TYPES = {"biomed": TYPES, "cdr": TYPES[:2]}
 # The network has a score for each of BioRED's frequent labels, and one for CDR's.
 BIORED_LABELS = ASSOCIATION, POSITIVE, NEGATIVE, BIND, COTREATMENT, COMPARISON = (
     *("Association", "Positive_Correlation", "Negative_Correlation"),

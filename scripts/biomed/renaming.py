@@ -46,6 +46,13 @@ def renamed(sentence: Sentence, donors: Sequence[Sentence]) -> Sentence:
     )
 
 
+def recast(sentence: Sentence) -> Sentence:
+    """Take any two mentions for a chemical and a disease, and forget the others. With new names,
+    this gives wordings that no report of a side effect has."""
+    chosen = zip(random.sample(sentence.mentions, 2), (CHEMICAL, DISEASE), strict=True)
+    return Sentence(sentence.text, mentions=sorted(m._replace(label=own) for m, own in chosen))
+
+
 def joined(first: Sentence, second: Sentence) -> Sentence:
     """Put one sentence after another, neither of which states an effect."""
     joint = random.choice([". ", ", and ", "; "])

@@ -18,13 +18,15 @@ from zlib import crc32
 import numpy as np
 
 from spacy_docrel.document.annotation import Mention, Offsets
+from spacy_docrel.document.content import Content
 from spacy_docrel.document.sentences import sentence_starts
 from spacy_docrel.formats.files.opening import DEFAULT_ENCODING, open_text
 from spacy_docrel.formats.record import Record
 
+from ..distilling.examples import Example
 from ..sources import fetch
 from .corpora import SOURCES
-from .examples import Example, example_of
+from .examples import example_of
 from .labels import (
     ASSOCIATION,
     BIORED_LABELS,
@@ -51,7 +53,7 @@ _EXCEPTION = re.compile(
     r"(?i)-induced|-associated|-related|\b(?:but|although|however|whereas|while|except|only|"
     r"previously|knowledge|induced by|caused by|due to|secondary to|other than)\b"
 )
-_WORD = re.compile(r"[a-z]{4,}")
+_SHARE_OF_TWO = 0.2
 _MAX_CHARACTERS = 260
 # These have the texts of held-out sentences and abstracts.
 _HELD_OUT_FILES = ("ade-", "chemdisgene")
@@ -94,21 +96,16 @@ def denials(texts: Iterable[str]) -> list[Sentence]:
     return [Sentence(text, is_denial=True) for text in dict.fromkeys(found)]
 
 
-def likely_statements(texts: Iterable[str], tagged: Iterable[Record]) -> list[Sentence]:
-    """Find the sentences that have the last word of a chemical's name and that of a disease's.
-    Tagging all of them would take half an hour."""
-    named: dict[str, Counter[str]] = defaultdict(Counter)
-    everywhere: Counter[str] = Counter()
-    for record in tagged:
-        everywhere.update(_WORD.findall(record.text.lower()))
-        for start, end, label, *_ in record.mentions:
-            named[label].update(_WORD.findall(record.text[start:end].lower())[-1:])
-    names = [
-        {word for word, count in named[label].items() if 2 * count > everywhere[word]}
-        for label in (CHEMICAL, DISEASE)
-    ]
-    worded = ((text, _WORD.findall(text.lower())) for text in dict.fromkeys(texts))
-    return [Sentence(t) for t, words in worded if not any(own.isdisjoint(words) for own in names)]
+def of_record(record: Record) -> Iterator[Sentence]:
+    """Yield the sentences that have two mentions or more. A few come with the next sentence."""
+    bounds = Content(record.text, record.mentions).sentences.offsets
+    for number, (start, end) in enumerate(bounds):
+        if random.random() < _SHARE_OF_TWO:
+            end = bounds[min(number + 1, len(bounds) - 1)][1]
+        inside = (m for m in record.mentions if start <= m.start < end)
+        mentions = sorted({Mention(m.start - start, m.end - start, m.label) for m in inside})
+        if len(mentions) > 1 and end - start <= _MAX_CHARACTERS:
+            yield Sentence(record.text[start:end], mentions=mentions)
 
 
 def draw_denials(denials: Sequence[Sentence], number: int) -> list[Sentence]:
@@ -136,7 +133,10 @@ def excerpts(example: Example) -> Iterator[Example]:
         rows = shared[:, sentence]
         instance = replace(part, pairs=entities.searchsorted(whole.pairs[rows]))
         is_known = (example.is_known & is_clear[:, None])[rows]
-        yield Example(instance, example.marks_type & False, example.targets[rows], is_known, 0)
+        targets = example.targets[rows]
+        yield example.only_relations()._replace(
+            instance=instance, targets=targets, is_known=is_known
+        )
 
 
 def as_example(sentence: Sentence) -> Example:

@@ -1,132 +1,143 @@
-"""Train `biomed` and `cdr`, one stage at a time. The first five stages make their teachers."""
+"""Train `biomed` and `cdr`, and before them their teachers."""
 
-import gc
+import pickle
 import random
-from enum import Enum
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated
 
-import safetensors.torch
-import torch
 import typer
-from torch import nn
 
 from spacy_docrel.architectures.pretrained import ENCODER, read_weights
-from spacy_docrel.formats.files.opening import replacing
+from spacy_docrel.formats.record import Record
 from spacy_docrel.linking import Linker
 from spacy_docrel.pipeline.concept_linker import PACKAGED_LINKER
 
 from ..command import run
-from ..number_words import text_files
-from ..optimizers import HAS_BFLOAT16
-from . import stages
-from .abstracts import tagged
-from .corpora import BENCHMARKS
-from .materials import Materials
-from .network import GRAPHS, JointModel, MarkedModel, Model, State, part
-from .pipelines import assemble
-from .progress import print_dev_scores
-from .sentence_teacher import SentenceTeacher
-from .teaching import labelled
-from .training import Recipe, train, use_bfloat16
+from ..distilling.examples import Example, for_relations, usable
+from ..distilling.network import Model, State
+from ..distilling.parallel import gathered
+from ..distilling.school import School
+from ..distilling.teaching import labelled, tagged
+from ..distilling.training import Shares
+from ..distilling.transformer import MODEL, WIDTH, TransformerTeacher
+from . import models, sentences, stages
+from .corpora import BENCHMARKS, CORPORA
+from .examples import example_of
+from .labels import CHEMICAL, DISEASE, PIPELINE_TYPES
+from .materials import LIBRARY, Materials
+from .renaming import recast
 
-
-class Stage(str, Enum):
-    broad = "broad"
-    focused = "focused"
-    marked = "marked"
-    marked_cdr = "marked-cdr"
-    sentences = "sentences"
-    biomed = "biomed"
-    cdr = "cdr"
+# How much the transformer's answer counts on an abstract, against that of the other teacher.
+_TRANSFORMER_WEIGHT = 0.7
+# For each abstract, how many sentences of each kind are labelled on their own.
+_SENTENCES_PER_ABSTRACT = {"biomed": 0.5, "cdr": 0.8}
 
 
 def main(
-    stage: Stage,
-    folder: Annotated[Path, typer.Argument(help="Has shared-encoder.safetensors, and each stage.")],
-    text: Annotated[Path, typer.Option(help="The running text.")],
-    share: Annotated[float, typer.Option(help="Of the data, for a trial.", max=1)] = 1.0,
-    seed: int = 0,
+    folder: Annotated[Path, typer.Argument(help="Where `scripts.biomed.library` wrote.")],
+    transformer: str = MODEL,
+    gpu_id: int = -1,
 ) -> None:
-    random.seed(seed)
-    torch.manual_seed(seed)
-    # Millions of examples stay alive throughout, and each full collection would walk through them.
-    gc.set_threshold(10**6)
-    trainer = _Trainer(folder, stage, text, share)
-    with replacing(folder / f"{stage.value}.safetensors") as draft:
-        safetensors.torch.save_file(trainer.run().state_dict(), draft)
+    Course(folder, transformer, gpu_id).student("cdr")
 
 
-class _Trainer:
-    def __init__(self, folder: Path, stage: Stage, text: Path, share: float) -> None:
-        self.folder, self.stage = folder, stage
-        deep = Stage.broad if stage is Stage.focused else Stage.focused
-        tagger = cache(lambda name: assemble(self._deep(deep), name))
-        # Only teachers see the dev sets, so that what ships can be calibrated on them.
-        with_dev = stage in (Stage.focused, Stage.marked, Stage.marked_cdr)
-        self.data = Materials(with_dev, text_files([text]), tagger, share)
+class Course:
+    def __init__(self, folder: Path, transformer: str, gpu_id: int) -> None:
+        self.data = Materials(pickle.loads((folder / LIBRARY).read_bytes()), self._tag)
+        self.school, self.transformer_name = School(folder, self.data.dev, gpu_id), transformer
 
-    def run(self) -> nn.Module:
-        data = self.data
-        match self.stage:
-            case Stage.broad:
-                encoder = read_weights(self.folder / "shared-encoder.safetensors")
-                model = JointModel(encoder, {"biomed": GRAPHS["biomed"]})
-                return self._train(model, stages.broad(data), stages.BROAD)
-            case Stage.focused:
-                return self._train(self._deep(Stage.broad), stages.focused(data), stages.FOCUSED)
-            case Stage.marked:
-                marked = MarkedModel(read_weights(ENCODER), "biomed")
-                return self._train(marked, stages.marked(data), stages.MARKED)
-            case Stage.marked_cdr:
-                marked = self._marked(Stage.marked, "cdr")
-                return self._train(marked, stages.marked_cdr(data), stages.MARKED_CDR)
-            case Stage.sentences:
-                teacher = SentenceTeacher(HAS_BFLOAT16)
-                teacher.train(stages.known_claims(data))
-                return teacher.model
-            case _:
-                return self._distil(self.stage.value)
+    def student(self, pipeline: str) -> Model:
+        """`biomed` starts from the pretrained encoder, and `cdr` from `biomed`."""
+        start = _pretrained("first") if pipeline == "biomed" else _for_cdr(self.student("biomed"))
 
-    def _distil(self, pipeline: str) -> Model:
-        """The student is the deep teacher without its second BiLSTM, and with new relations."""
-        data, deep = self.data, self._deep(Stage.focused)
-        encoder = {k: own for k, own in deep.encoder.state_dict().items() if "second." not in k}
-        student = JointModel(encoder, {pipeline: GRAPHS[pipeline]})
-        student.heads[pipeline].ner = deep.heads[pipeline].ner
+        def shares() -> Shares:
+            answered = self.abstracts(pipeline), self.single_sentences(pipeline)
+            return stages.distilling(pipeline, self.data, *answered)
 
+        model = models.student(pipeline).start_from(start)
+        return self.school.trained(pipeline, model, shares, stages.DISTILLING)
+
+    def graph_teacher(self, pipeline: str) -> Model:
+        model = models.GraphTeacher("biomed").start_from(_pretrained("lstm"))
+        model = self.school.trained("graph", model, partial(stages.graph, self.data), stages.GRAPH)
+        if pipeline == "biomed":
+            return model
+        model = models.GraphTeacher("cdr").start_from(_for_cdr(model))
+        shares = partial(stages.graph_cdr, self.data)
+        return self.school.trained("graph-cdr", model, shares, stages.GRAPH_CDR)
+
+    @cached_property
+    def transformer(self) -> Model:
+        shares = partial(stages.focused, self.data)
+        return self.school.trained("focused", self._tagger, shares, stages.FOCUSED)
+
+    def abstracts(self, pipeline: str) -> list[Example]:
         linker = Linker.from_bytes(PACKAGED_LINKER.read_bytes())
-        records = list(tagged(data.abstracts(pipeline), data.tagger(pipeline), linker))
-        marked = self._marked(Stage.marked_cdr if pipeline == "cdr" else Stage.marked, pipeline)
-        abstracts = labelled(records, [deep, marked], pipeline)
+        teachers = {
+            self.transformer: _TRANSFORMER_WEIGHT,
+            self.graph_teacher(pipeline): 1 - _TRANSFORMER_WEIGHT,
+        }
 
-        teacher, answered = SentenceTeacher(HAS_BFLOAT16), data.open_sentences(records)
-        teacher.model.load_state_dict(self._state(Stage.sentences))
-        teacher.label(answered)
-        shares = stages.distilling(pipeline, data, abstracts, answered)
-        return self._train(student, shares, stages.DISTILLING)
+        def linked(record: Record) -> list[Example]:
+            mentions = linker.link(record.text, record.mentions)
+            return _as_examples(pipeline, replace(record, mentions=mentions))
 
-    def _train(self, model: Model, shares: stages.Shares, recipe: Recipe) -> Model:
-        if HAS_BFLOAT16:
-            use_bfloat16(model)
-        return train(model, shares, recipe, print_dev_scores)
+        return labelled(self._records[pipeline], teachers, pipeline, linked)
 
-    def _deep(self, stage: Stage) -> JointModel:
-        state = self._state(stage)
-        graphs = dict.fromkeys(BENCHMARKS.values(), GRAPHS["biomed"])
-        model = JointModel(part(state, "encoder."), graphs)
-        model.load_heads(state)
-        return model
+    def single_sentences(self, pipeline: str) -> list[Example]:
+        """Sentences as they stand, with other names, and with a chemical and a disease in the
+        place of other things. Only the transformer reads well enough to label them."""
+        number = round(_SENTENCES_PER_ABSTRACT[pipeline] * len(self.data.library.abstracts))
 
-    def _marked(self, stage: Stage, pipeline: str) -> MarkedModel:
-        state = self._state(stage)
-        model = MarkedModel(part(state, "encoder."), pipeline)
-        model.load_heads(state)
-        return model
+        def some(found: Sequence[sentences.Sentence]) -> list[sentences.Sentence]:
+            return random.sample(found, min(number, len(found)))
 
-    def _state(self, stage: Stage) -> State:
-        return safetensors.torch.load_file(self.folder / f"{stage.value}.safetensors")
+        named = sentences.naming(self._sentences["cdr"], CHEMICAL, DISEASE)
+        plain = some(named if pipeline == "cdr" else self._sentences["biomed"])
+        copies = some(2 * named) + [*map(recast, some(self._sentences["biomed"])[::2])]
+        chosen = plain + gathered(lambda own: [self.data.renamed(own)], copies)
+        records = [Record("", own.text, list(own.mentions)) for own in chosen]
+        as_examples = partial(_as_examples, pipeline)
+        return for_relations(labelled(records, {self.transformer: 1.0}, pipeline, as_examples))
+
+    @cached_property
+    def _tagger(self) -> Model:
+        graph = models.GRAPH | {"width": 256}
+        heads = {own: models.heads(WIDTH, 128, graph) for own in BENCHMARKS.values()}
+        model = TransformerTeacher(self.transformer_name, heads)
+        return self.school.trained("broad", model, partial(stages.broad, self.data), stages.BROAD)
+
+    @cached_property
+    def _records(self) -> dict[str, list[Record]]:
+        return tagged(self.data.library.abstracts, self.transformer, PIPELINE_TYPES)
+
+    @cached_property
+    def _sentences(self) -> dict[str, list[sentences.Sentence]]:
+        return {
+            pipeline: gathered(lambda record: [*sentences.of_record(record)], records)
+            for pipeline, records in self._records.items()
+        }
+
+    def _tag(self, texts: Sequence[str]) -> list[Record]:
+        return tagged(texts, self._tagger, PIPELINE_TYPES)["cdr"]
+
+
+def _as_examples(pipeline: str, record: Record) -> list[Example]:
+    (corpus,) = (CORPORA[name] for name, own in BENCHMARKS.items() if own == pipeline)
+    return usable(example_of(record, corpus.types, corpus.questions))
+
+
+def _for_cdr(model: Model) -> State:
+    return {key.replace(".biomed.", ".cdr."): own for key, own in model.state_dict().items()}
+
+
+def _pretrained(lstm: str) -> State:
+    """Return the packaged encoder's weights, under the name that a model has for its BiLSTM."""
+    weights = read_weights(ENCODER).items()
+    return {"encoder." + key.replace("lstm.", f"{lstm}."): own for key, own in weights}
 
 
 if __name__ == "__main__":

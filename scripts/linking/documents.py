@@ -9,7 +9,7 @@ from spacy_docrel.document.annotation import Mention
 from spacy_docrel.formats.record import Record
 from spacy_docrel.linking.keys import CELL_LINE, GENE, SPECIES, VARIANT
 
-from ..biomed.corpora import CORPORA, benchmark, dev_records, training_records
+from ..biomed.corpora import BENCHMARKS, CORPORA, benchmark, dev_records, training_records
 
 MACHINE_LINKED = ("chemdisgene", "pubtator3")
 
@@ -25,7 +25,7 @@ class Document(NamedTuple):
 def linked_documents(with_dev: bool) -> Iterator[Document]:
     """Yield the training documents of every corpus that has IDs."""
     for name in (name for name in CORPORA if name != "drugprot"):
-        documents = _documents(name, training_records(name, with_dev=with_dev))
+        documents = _documents(name, training_records(name, BENCHMARKS if with_dev else ()))
         yield from (document for document in documents if document.mentions)
 
 

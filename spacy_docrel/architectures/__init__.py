@@ -3,6 +3,7 @@
 from .bilstm import build_bilstm
 from .document_graph import build_document_graph, build_salient_graph
 from .entailment import build_entailment
+from .marked_transformer import build_marked_transformer
 from .mention_models import build_context_aware, build_fast_context_aware, build_gp_gnn
 from .pretrained_bilstm import build_pretrained_bilstm
 from .shared_bilstm import build_shared_bilstm
@@ -17,6 +18,7 @@ __all__ = [
     "build_entailment",
     "build_fast_context_aware",
     "build_gp_gnn",
+    "build_marked_transformer",
     "build_pretrained_bilstm",
     "build_salient_graph",
     "build_shared_bilstm",

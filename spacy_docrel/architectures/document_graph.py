@@ -28,7 +28,8 @@ def build_document_graph(
     normalize: bool = True,
     learn_rate_scale: float = 1.0,
 ) -> RelationModel:
-    _check_walk(walk_steps)
+    if walk_steps < 1:
+        raise DocRelError("`walk_steps` must be at least 1: only the walk joins two entities.")
     return relation_model(
         DocumentGraph,
         encoder,
@@ -61,7 +62,8 @@ def build_salient_graph(
     max_sentences: int = DEFAULT_MAX_SENTENCES,
     learn_rate_scale: float = 1.0,
 ) -> RelationModel:
-    _check_walk(walk_steps)
+    if walk_steps < 0 or not (walk_steps or statements):
+        raise DocRelError("`walk_steps` must be at least 1, or 0 where `statements` is true.")
     if width % N_HEADS or max_sentences < 1:
         raise DocRelError(f"`width` must be a multiple of {N_HEADS}, and `max_sentences` above 0.")
     if reader_width % 2 or reader_width < 0:
@@ -81,8 +83,3 @@ def build_salient_graph(
         rival_layers=rival_layers,
         reader_width=reader_width,
     )
-
-
-def _check_walk(walk_steps: int) -> None:
-    if walk_steps < 1:
-        raise DocRelError("`walk_steps` must be at least 1: only the walk joins two entities.")

@@ -1,33 +1,28 @@
 """A Hugging Face model that says whether one text entails another."""
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from ..errors import DocRelError, missing_extra
+from ..nn.encoders.deberta import is_deberta_v3, run_layers
+from . import hub
 
 # A premise and a hypothesis.
 Question = tuple[str, str]
 
+_KIND = "AutoModelForSequenceClassification"
 _PIECES_PER_BATCH, _MAX_PIECES = 1_500, 512
 
 
 class EntailmentReader(nn.Module):
-    """It is built from JSON alone, so that a saved pipeline needs neither the hub nor a pickle."""
-
     def __init__(self, *, config: str, tokenizer: str, has_types: bool) -> None:
         super().__init__()
-        transformers = _transformers()
-        from tokenizers import Tokenizer
-
-        settings = transformers.AutoConfig.for_model(**json.loads(config))
-        self.network = transformers.AutoModelForSequenceClassification.from_config(settings)
-        self.network.float().get_input_embeddings().requires_grad_(False)
-        self.tokenizer, self.has_types = Tokenizer.from_str(tokenizer), has_types
-        self.tokenizer.no_padding()
+        self.network = hub.build_network(_KIND, config)
+        self.network.get_input_embeddings().requires_grad_(False)
+        self.tokenizer, self.has_types = hub.build_tokenizer(tokenizer), has_types
+        settings = self.network.config
         self.tokenizer.enable_truncation(min(_MAX_PIECES, settings.max_position_embeddings - 2))
         self.entails = _entailment_class(settings)
 
@@ -57,33 +52,23 @@ class EntailmentReader(nn.Module):
             name: torch.tensor([getattr(own, key) for own in encodings], device=self.network.device)
             for name, key in fields.items()
         }
-        _narrow_relative_positions(self.network, length)
-        logits = self.network(**inputs).logits.float()
+        logits = self._classify(inputs).float()
         is_other = torch.arange(logits.shape[1], device=logits.device) != self.entails
         return logits[:, self.entails] - logits[:, is_other].logsumexp(1)
+
+    def _classify(self, inputs: dict[str, Tensor]) -> Tensor:
+        network = self.network
+        if not is_deberta_v3(network.config):
+            return network(**inputs).logits
+        pieces = network.deberta.embeddings(inputs["input_ids"], inputs.get("token_type_ids"))
+        is_real = inputs["attention_mask"].bool()
+        first = run_layers(network.deberta.encoder, pieces, is_real, only_first=True)
+        return network.classifier(network.pooler(first))
 
 
 def download(name: str) -> tuple[dict[str, Any], dict[str, Tensor]]:
     """Return the settings and the weights for a reader, from the hub or from a folder."""
-    transformers = _transformers()
-    transformers.utils.logging.disable_progress_bar()
-    try:
-        _entailment_class(transformers.AutoConfig.from_pretrained(name, trust_remote_code=False))
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        network = transformers.AutoModelForSequenceClassification.from_pretrained(
-            name, trust_remote_code=False
-        )
-    except Exception as error:  # the hub, the files and the classes each fail in their own way
-        raise DocRelError(
-            f"Cannot load the model {name!r}. Name one for natural language inference on the "
-            f"Hugging Face hub, or its folder. The cause: {' '.join(str(error).split()):.300}"
-        ) from error
-    settings = {
-        "config": network.config.to_json_string(),
-        "tokenizer": tokenizer.backend_tokenizer.to_str(),
-        "has_types": "token_type_ids" in tokenizer.model_input_names,
-    }
-    return settings, {f"network.{key}": own for key, own in network.state_dict().items()}
+    return hub.download(name, _KIND, "one for natural language inference", _entailment_class)
 
 
 def _entailment_class(config: Any) -> int:
@@ -91,25 +76,3 @@ def _entailment_class(config: Any) -> int:
         if name.lower().startswith("entail"):
             return number
     raise ValueError(f"its classes are {[*config.label2id]}, and none is entailment")
-
-
-def _narrow_relative_positions(network: Any, length: int) -> None:
-    """DeBERTa scores each piece against 512 distances. Keeping only those that can occur gives
-    the same result in half the time."""
-    if network.config.model_type != "deberta-v2" or not network.deberta.encoder.relative_attention:
-        return
-    encoder = network.deberta.encoder
-    middle = encoder.rel_embeddings.num_embeddings // 2
-    reach = min(length, middle)
-    every = type(encoder).get_rel_embedding
-    encoder.get_rel_embedding = lambda: every(encoder)[middle - reach : middle + reach]
-    for layer in encoder.layer:
-        layer.attention.self.pos_ebd_size = reach
-
-
-def _transformers() -> Any:
-    try:
-        import transformers
-    except ImportError as error:
-        raise missing_extra("Describing relations in words", "transformers", error) from error
-    return transformers

@@ -50,7 +50,7 @@ class ModuleShim(PyTorchShim):
             self._fingerprint = hash((weights[0].device, *checksums))
         return self._fingerprint
 
-    def build(self, **sizes: int) -> None:
+    def build(self, **sizes: Any) -> None:
         """Build the module afresh. What an optimizer knows of the earlier one no longer applies."""
         self.cfg, self._fingerprint = sizes, None
         self.id = PyTorchShim(None).id

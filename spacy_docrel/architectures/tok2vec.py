@@ -49,7 +49,7 @@ def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Call
             n_tokens += len(doc)
         token_of_word.append(n_tokens - len(doc) + tokens)
     outputs, backprop_tokens = tok2vec(docs, is_train)
-    rows = model.ops.asarray1i(np.concatenate(token_of_word))
+    rows = model.ops.asarray1i(np.concatenate(token_of_word).tolist())
     words = model.ops.xp.concatenate([output for output in outputs if len(output)])[rows]
     _check_encoded(model.ops.to_numpy(words.any(axis=1)), batch)
 

@@ -71,9 +71,8 @@ def _encode(
         for doc, instance, start in zip(docs, batch.instances, starts, strict=True)
     ]
     first, last = map(ops.asarray1i, np.concatenate(ends, axis=1))
-    is_text = ops.asarray2f(
-        1.0 - np.concatenate([doc.to_array(["IS_SPACE"]) for doc in docs])[:, None]
-    )
+    is_space = np.concatenate([doc.to_array(["IS_SPACE"]) for doc in docs])
+    is_text = ops.xp.asarray(is_space[:, None] == 0)
 
     def backprop(d_docs: list[Floats2d]) -> list:
         d_tokens, d_words = ops.flatten(d_docs) * is_text, ops.alloc2f(*words.shape)

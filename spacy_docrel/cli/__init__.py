@@ -20,6 +20,7 @@ from .init import init
 from .standard_streams import Command, with_standard_streams
 from .vectors import vectors
 from .view import view
+from .workflow import workflow
 
 app = typer.Typer(
     help="Find the relations between the entities of whole documents.",
@@ -37,6 +38,7 @@ _COMMANDS: dict[Command, str] = {
     extract: ".tsv",
     view: ".html",
     graph: ".graphml",
+    workflow: ".json",
     vectors: ".vec",
 }
 for command, suffix in _COMMANDS.items():

@@ -11,7 +11,7 @@ from ..formats.files.opening import DEFAULT_ENCODING, check_target, replacing
 from ..formats.files.source import ReadOptions
 from ..formats.record import as_records
 from ..formats.report import Report
-from ..preparing.config import Options, language_of, make_config, uses_bundled_vectors
+from ..preparing.config import Options, Recipe
 from ..preparing.data_folder import (
     has_scores,
     save_entity_pipeline,
@@ -30,6 +30,7 @@ Gpu = Annotated[bool, typer.Option("--gpu", help="Use the larger batches that su
 Lang = Annotated[str | None, typer.Option(help="The language. By default en, or xx for any other.")]
 Vectors = Annotated[str | None, typer.Option(help="Word vectors: a file or a spaCy pipeline.")]
 Transformer = Annotated[str | None, typer.Option(help="A Hugging Face model to encode with.")]
+Small = Annotated[bool, typer.Option("--small", help="No transformer, even for general text.")]
 
 
 def init(
@@ -41,6 +42,7 @@ def init(
     lang: Lang = None,
     vectors: Vectors = None,
     transformer: Transformer = None,
+    small: Small = False,
     grouping: options.Grouping = None,
     symmetric: options.Symmetric = None,
     input_format: options.From = None,
@@ -60,14 +62,16 @@ def init(
     print_report(report)
     description = Description.carried_by(record.details for record in records)
     plan = make_plan(records, grouping or ("entity" if description else None), symmetric or ())
-    chosen = Options(str(train), str(dev) if dev else None, lang, ner, gpu, vectors, transformer)
+    chosen = Options(
+        str(train), str(dev) if dev else None, lang, ner, gpu, vectors, transformer, small
+    )
     is_predicted = has_scores(records)
     if is_predicted or not (dev and _is_spacy(train) and _is_spacy(dev)):
         if str(output) in stand_ins:
             raise DocRelError("The data is prepared beside the config. Name a file in place of -.")
         held_out = list(as_records(read_all([dev], reading, Report()))) if dev else None
         protect_inputs([train, *filter(None, [dev])], folder / "train.spacy", folder / "dev.spacy")
-        paths = write_splits(records, held_out, folder, blank(language_of(plan, chosen)))
+        paths = write_splits(records, held_out, folder, blank(Recipe(plan, chosen).language))
         chosen = replace(chosen, train=str(paths[0]), dev=str(paths[1]))
         say(f"Wrote the training set and the dev set to {folder}.")
     if description and description.entities and not ner:
@@ -75,23 +79,31 @@ def init(
         say("The pipeline will find the entities that the description names.")
     if description and not (is_predicted or transformer or vectors):
         chosen = replace(chosen, description=with_new_relations(description, records))
+    recipe = Recipe(plan, chosen)
     with replacing(output) as draft:
-        draft.write_text(
-            make_config(plan, chosen).to_str(interpolate=False) + "\n", encoding="utf-8"
-        )
+        draft.write_text(recipe.config().to_str(interpolate=False) + "\n", encoding="utf-8")
 
     if is_predicted:
         say("These relations are predictions. The model will learn them, with their mistakes.")
-    if chosen.description:
-        say(f"The described model, {chosen.description.model}, will learn from your review.")
-    else:
-        say(describe_plan(plan))
-    if not (uses_bundled_vectors(plan, chosen) or vectors or transformer or chosen.description):
-        say("The text is not English, so words are learned from scratch. --vectors would help.")
+    _explain(recipe)
     for label in filter(seems_negative, {own.label for r in records for own in r.relations or ()}):
         say(f"If {label!r} means no relation, convert again with --no-relation {label}.")
     command = f"spacy train {shlex.quote(str(output))} -o training" + " --gpu-id 0" * gpu
     say(f"Wrote {output}. Train with: {command}")
+
+
+def _explain(recipe: Recipe) -> None:
+    if description := recipe.options.description:
+        say(f"The described model, {description.model}, will learn from your review.")
+        return
+    say(describe_plan(recipe.plan))
+    say(recipe.start.reason)
+    size, _, max_steps, patience = recipe.schedule
+    steps = f"{'up to ' * bool(patience)}{max_steps:,} steps of {size} document{'s' * (size > 1)}"
+    if recipe.minutes is None:
+        say(f"It trains for {steps}. With a model of BERT's size, each takes seconds on a CPU.")
+    else:
+        say(f"It trains for {steps}: about {max(round(recipe.minutes), 1)} min on two cores.")
 
 
 def _is_spacy(path: Path) -> bool:

@@ -24,7 +24,7 @@ class Content:
         marked_starts: Sequence[int] | None = None,
     ) -> None:
         self.text = text
-        self.plain = PlainText(text, keep_lines=segmentation == "lines")
+        self.plain = PlainText(text, segmentation)
         self._segmentation = segmentation
         self._marked_starts = marked_starts
         trimmed = sorted({Mention(*trim(text, *m[:2]), *m[2:]) for m in mentions})
@@ -53,7 +53,7 @@ class Content:
         starts: Iterable[int] = sentence_starts(text)
         if self._segmentation == "lines":
             starts = line_starts(text)
-        elif self._marked_starts is not None:
+        elif self._marked_starts is not None and self._segmentation == "sentences":
             starts = self.plain.from_original(self._marked_starts).tolist()
         return cut_at(text, starts, self.plain_places.values())
 

@@ -6,22 +6,30 @@ import numpy as np
 
 from .annotation import Offsets
 from .capitals import in_usual_case
+from .markup import without_markup
+from .sentences import Segmentation
 from .typography import Edit, with_plain_characters, with_plain_spaces, without_invisibles
-from .wrapping import unwrapped
+from .wrapping import unwrapped, with_short_lines_apart
 
 
 class PlainText:
     """`text` is the plain form. Users see only offsets into the original, so both are mapped."""
 
-    def __init__(self, original: str, *, keep_lines: bool = False) -> None:
+    def __init__(self, original: str, segmentation: Segmentation = "sentences") -> None:
         self.text = original
         # Where each character, and the end, stand in the original.
         self._origins = np.arange(len(original) + 1)
+        # For each place in the original, where the last thing before it ends that is not markup.
+        self._text_ends = self._origins
+        if segmentation == "steps":
+            self._remove_markup()
         if not original.isascii():
             self._apply(without_invisibles(self.text))
             self._apply(with_plain_characters(self.text))
         self._apply(with_plain_spaces(self.text))
-        if not keep_lines:
+        if segmentation == "steps":
+            self._apply(with_short_lines_apart(self.text))
+        if segmentation != "lines":
             self._apply(unwrapped(self.text))
         self._apply(in_usual_case(self.text))
 
@@ -33,7 +41,13 @@ class PlainText:
         """Map `(n, 2)` starts and ends back. A span that has part of a ligature gets all of it."""
         starts, ends = np.asarray(spans, dtype=np.int64).reshape(-1, 2).T
         ends = self._origins.searchsorted(self._origins[ends - 1], side="right")
-        return self._origins[np.stack([starts, ends], axis=1)]
+        return np.stack([self._origins[starts], self._text_ends[self._origins[ends]]], axis=1)
+
+    def _remove_markup(self) -> None:
+        edits, self._text_ends = list(without_markup(self.text)), self._origins.copy()
+        for start, end, _ in edits:
+            self._text_ends[start + 1 : end + 1] = self._text_ends[start]
+        self._apply(edits)
 
     def _apply(self, edits: Iterable[Edit]) -> None:
         if not (edits := list(edits)):

@@ -13,7 +13,7 @@ import numpy as np
 from .annotation import Entity, Offsets
 from .typography import INVISIBLE
 
-Segmentation = Literal["sentences", "lines"]
+Segmentation = Literal["sentences", "lines", "steps"]
 
 _STOP = r"[.!?][\"')\]]*"
 _LINE_END = re.compile(r"\n+")

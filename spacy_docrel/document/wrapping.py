@@ -18,7 +18,7 @@ _FIRST_WORD, _LAST_WORD = re.compile(r"[^\W_]*"), re.compile(r"([^\W_]+)-$")
 _WRAPPED_SHARE = 0.2
 # The lengths of wrapped lines, as shares of the usual one.
 _SHORTEST, _LONGEST = 0.75, 2.0
-_TAIL = 40  # characters
+_TAIL, _NARROWEST = 40, 30  # characters
 
 
 def unwrapped(text: str) -> Iterator[Edit]:
@@ -35,6 +35,19 @@ def unwrapped(text: str) -> Iterator[Edit]:
     for end, line, following, is_inside in breaks:
         if is_inside or _is_full(line, following, width):
             yield _joint(end, line, following)
+
+
+def with_short_lines_apart(text: str) -> Iterator[Edit]:
+    """Steps may start in lower case and end without a stop. A line that had room for the next
+    word was not wrapped, and becomes a paragraph. The text has plain spaces."""
+    lines, end = text.split("\n"), -1
+    lengths = sorted(filter(None, map(len, lines)))
+    width = max([_NARROWEST, *lengths[len(lengths) * 9 // 10 :][:1]])
+    for line, following in pairwise(lines):
+        end += len(line) + 1
+        has_room = len(line) + len(following[:_TAIL].partition(" ")[0]) < _SHORTEST * width
+        if line and following and has_room and not _UNFINISHED.search(line[-_TAIL:]):
+            yield end, end + 1, "\n\n"
 
 
 def _is_inside_sentence(line: str, following: str) -> bool:

@@ -9,6 +9,8 @@ from ..errors import DocRelError
 from .passages import Passage
 
 MAX_PAIRS = 2_000_000
+# The reach of types that can be related at any distance.
+UNLIMITED = np.iinfo(np.int32).max
 
 
 def find_candidates(
@@ -21,6 +23,10 @@ def find_candidates(
     """Return the sorted `(n_pairs, 2)` entities that share a passage, and whose types can be
     related at their distance."""
     n_entities = max(len(types), 1)
+    if len(passages) == 1 and n_entities**2 <= MAX_PAIRS and _is_unlimited(reach):
+        is_candidate = reach[types[:, None], types, 0] >= 0
+        np.fill_diagonal(is_candidate, False)
+        return np.argwhere(is_candidate)
     sentence, entity = np.divmod(
         np.unique(mention_sentence * n_entities + mention_entity), n_entities
     )
@@ -31,6 +37,10 @@ def find_candidates(
         before, after = reach[types[pairs[:, 0]], types[pairs[:, 1]]].T
         codes.append(pairs[(-before <= offsets) & (offsets <= after)] @ [n_entities, 1])
     return np.stack(np.divmod(np.unique(np.concatenate(codes)), n_entities), axis=1)
+
+
+def _is_unlimited(reach: np.ndarray) -> bool:
+    return bool(((reach < 0) | (reach == UNLIMITED)).all())
 
 
 def nearby_pairs(

@@ -71,6 +71,12 @@ class Instance:
         """The first word of each sentence, and then the number of words."""
         return np.concatenate([[0], self.sentence_lengths.cumsum()])
 
+    @property
+    def spaced_words(self) -> list[str]:
+        """Each word, with a space after it unless the next one follows at once."""
+        is_joined = [*(self.word_places[1:, 0] <= self.word_places[:-1, 1]).tolist(), False]
+        return [word if own else f"{word} " for word, own in zip(self.words, is_joined)]  # noqa: B905
+
     @cached_property
     def _pair_codes(self) -> np.ndarray:
         return self.pairs @ [len(self.entities), 1]

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-import numpy as np
-
 from .instances import Instance
 
 # A pair that shares many sentences is tried on those in which it stands closest.
@@ -30,10 +28,10 @@ def premises_of(instance: Instance) -> Iterator[list[Premise]]:
         mentions[entity].append(mention)
     sentence, spans = instance.mention_sentence.tolist(), instance.mention_words.tolist()
     starts = instance.sentence_starts.tolist()
-    is_joined = np.append(instance.word_places[1:, 0] == instance.word_places[:-1, 1], False)
+    words = instance.spaced_words
 
     def text_of(numbers: Iterable[int]) -> str:
-        return "".join(instance.words[n] + " " * (not is_joined[n]) for n in numbers).strip()
+        return "".join(words[number] for number in numbers).strip()
 
     def around(mention: int) -> range:
         (first, end), own = spans[mention], sentence[mention]

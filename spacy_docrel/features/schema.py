@@ -11,7 +11,7 @@ import numpy as np
 from ..document.gold import Gold
 from ..document.identifiers import standard_type
 from ..document.reader import DocReader
-from .candidates import nearby_pairs, sentence_offsets
+from .candidates import UNLIMITED, nearby_pairs, sentence_offsets
 
 # Beyond the sentence, most pairs of most types are never related, and would only cost time.
 _MIN_RELATED_SHARE = 0.005
@@ -67,7 +67,7 @@ class Schema:
         reach = np.full((len(self.entity_types), len(self.entity_types), 2), -1)
         for head, tail, *limits in self.type_pairs:
             reach[self.type_ids[head], self.type_ids[tail]] = [
-                np.iinfo(np.int32).max if limit is None else limit for limit in limits
+                UNLIMITED if limit is None else limit for limit in limits
             ]
         return reach
 

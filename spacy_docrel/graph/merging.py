@@ -11,6 +11,7 @@ from ..document.annotation import Entity, Relation
 from ..document.entities import normalise
 from ..document.identifiers import Concept, is_linked, standard_type
 from ..document.plain_text import PlainText
+from ..document.protocols import is_of_protocol
 from ..formats.record import Record, as_records
 from ..formats.regions import with_evidence
 from ..formats.table import Row, metadata_of, rows_of
@@ -44,9 +45,10 @@ def graph_rows(record: Record) -> Iterator[Row]:
         return entity._replace(id=name, linked=linked)
 
     def completed(relation: Relation) -> Relation:
-        return with_evidence(relation, content.sentences)._replace(
-            head=named(relation.head), tail=named(relation.tail)
-        )
+        head, label, tail, *_ = relation = with_evidence(relation, content.sentences)
+        if is_of_protocol(head.label, label, tail.label):
+            return relation
+        return relation._replace(head=named(head), tail=named(tail))
 
     for row in rows_of(replace(record, relations=[*map(completed, record.relations)])):
         yield row | {_NAMES: {side: row[f"{side}_id"] for side in ("head", "tail")}}
@@ -97,6 +99,9 @@ def _node_id(row: Row, side: str) -> str:
     name, text, label = (row[f"{side}_{column}"] for column in ("id", "text", "label"))
     if row[f"{side}_linked"]:
         return " ".join(":".join(Concept.of(label, name)).split())
+    # The "add" and the "tube" of one step are not those of the next.
+    if is_of_protocol(row["head_label"], row["label"], row["tail_label"]):
+        return " ".join(f"{standard_type(label)}:{row['doc_id']}:{name}".split())
     # An ID such as `T1` holds only in its document. Unlinked entities merge by name, which a
     # document can spell out, and a table cannot.
     plain = row.get(_NAMES, {}).get(side) or normalise(PlainText(text).text) or name

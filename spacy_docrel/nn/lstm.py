@@ -3,8 +3,9 @@ from typing import cast
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
 
-from .lstm_steps import step_through
+from .lstm_steps import in_step_order, step_through
 from .segments import starts_of
 
 _MIN_BUCKET = 8
@@ -15,7 +16,7 @@ _MIN_ROWS_PER_STEP = 3
 class BiLSTM(nn.Module):
     """A bidirectional LSTM over consecutive sequences of rows.
 
-    Packed sequences miss the fast CPU kernel. So sequences of similar length are padded
+    Packed sequences miss the fast CPU kernel. So on a CPU, sequences of similar length are padded
     together, and each direction runs on its own with the padding last.
     """
 
@@ -32,6 +33,7 @@ class BiLSTM(nn.Module):
         word_rows = torch.arange(len(rows), device=rows.device) if word_rows is None else word_rows
         is_plain = rows.is_cpu and not torch.is_grad_enabled()
         is_wide = is_plain and len(word_rows) >= _MIN_ROWS_PER_STEP * int(lengths.max())
+        run = step_through if is_wide else _run_padded if rows.is_cpu else _run_packed
         # cuDNN has TF32. Autocast would give it float16, in which small gradients vanish.
         with torch.autocast(rows.device.type, enabled=False):
             for number, layer in enumerate(self.layers):
@@ -40,9 +42,20 @@ class BiLSTM(nn.Module):
                         self.dropout(rows),
                         torch.arange(len(rows), device=rows.device),
                     )
-                run = step_through if is_wide else _run_padded
                 rows = run(cast(list[nn.LSTM], [*layer.children()]), rows, word_rows, lengths)
         return rows
+
+
+def _run_packed(
+    directions: Sequence[nn.LSTM], table: Tensor, word_rows: Tensor, lengths: Tensor
+) -> Tensor:
+    rows, n_running = in_step_order(lengths)
+    by_direction = (rows[(rows % 2).argsort(stable=True)] // 2).view(2, -1)
+    outputs = []
+    for lstm, own in zip(directions, by_direction, strict=True):
+        packed = PackedSequence(table.index_select(0, word_rows[own]), torch.tensor(n_running))
+        outputs.append(lstm(packed)[0].data.index_select(0, own.argsort()))
+    return torch.cat(outputs, dim=1)
 
 
 def _run_padded(

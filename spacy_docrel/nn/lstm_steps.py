@@ -19,7 +19,7 @@ def step_through(
     """Read `table[word_rows]` forwards and backwards: `(n_rows, 2 * hidden_width)`."""
     width = directions[0].hidden_size
     projected, recurrent = _weigh(directions, table)
-    rows, n_running = _in_step_order(lengths)
+    rows, n_running = in_step_order(lengths)
     sizes = [2 * n for n in n_running]
     sources = 2 * word_rows[rows // 2] + rows % 2
     states, half = table.new_empty(len(rows), width), table.new_tensor(0.5)
@@ -51,7 +51,7 @@ def _weigh(directions: Sequence[nn.LSTM], table: Tensor) -> tuple[Tensor, Tensor
     return projected.view(-1, 4 * width), recurrent.mT.contiguous()
 
 
-def _in_step_order(lengths: Tensor) -> tuple[Tensor, list[int]]:
+def in_step_order(lengths: Tensor) -> tuple[Tensor, list[int]]:
     """Return `2 * row + direction` by step, then by direction, and then with the longest sequence
     first. Add how many sequences each step has."""
     ordered, order = lengths.sort(descending=True, stable=True)

@@ -19,16 +19,17 @@ _BLOCK_ROWS, _MIN_WEIGHTS = 384, 16_000
 def linear(rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """As `torch.nn.functional.linear`."""
     is_plain = rows.is_cpu and rows.dtype == torch.float32 and not torch.is_grad_enabled()
-    is_large = rows.dim() == 2 and len(rows) >= _BLOCK_ROWS and weight.numel() >= _MIN_WEIGHTS
+    is_large = rows.shape[:-1].numel() >= _BLOCK_ROWS and weight.numel() >= _MIN_WEIGHTS
     if not (_USES_ONEDNN and is_plain and is_large):
         return functional.linear(rows, weight, bias)
+    shape, rows = rows.shape[:-1], rows.flatten(0, -2)
     output = rows.new_empty(len(rows), len(weight))
     for block, target in zip(rows.split(_BLOCK_ROWS), output.split(_BLOCK_ROWS), strict=True):
         if len(block) == _BLOCK_ROWS:
             target.copy_(torch.ops.mkldnn._linear_pointwise(block, weight, bias, "none", [], ""))
         else:
             target.copy_(functional.linear(block, weight, bias))
-    return output
+    return output.unflatten(0, shape)
 
 
 class Linear(nn.Linear):

@@ -177,11 +177,15 @@ class DocRelation(TrainablePipe):
         self.model.finish_update(at_declared_rates(self.model, sgd))
         if self._dev and self._dev.count_step():
             with self.nlp.use_params(sgd.averages):
-                self.calibrate(self._dev.encoded())
+                found = None if self.settings.use_gold_ents else self._dev.from_raw_text()
+                self.calibrate(self._dev.encoded(), found)
 
-    def calibrate(self, docs: Iterable[Doc]) -> None:
-        """Fit the scores and the threshold to annotated Docs that training did not see."""
-        if not (annotated := [doc for doc in docs if has_relations(doc)]):
+    def calibrate(self, docs: Iterable[Doc], found: Iterable[Doc] | None = None) -> None:
+        """Fit the scores and the threshold to annotated Docs that training did not see. `found`
+        has the same texts with a NER's entities, to fit them to those in place of the gold ones."""
+        docs = list(docs)
+        pairs = zip(docs, docs if found is None else found, strict=True)
+        if not (annotated := {doc: own for doc, own in pairs if has_relations(doc)}):
             raise DocRelError("Calibration needs documents whose relations are annotated.")
         labels = {own.label for doc in annotated for own in load_relations(doc) or ()}
         if labels and labels.isdisjoint(self.labels):

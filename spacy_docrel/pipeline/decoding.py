@@ -1,13 +1,14 @@
-"""From the scores of candidate pairs to relations."""
+"""From the scores of candidates to mentions and relations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..document.annotation import Relation
+from ..architectures.span_finder import FoundSpans
+from ..document.annotation import Mention, Relation
 from ..features.instances import Instance
-from .calibration import Calibration, deciding_scores
+from .calibration import Calibration, deciding_scores, sigmoid
 
 
 @dataclass
@@ -20,6 +21,31 @@ class Scored:
 
     def calibrated(self, calibration: Calibration) -> "Scored":
         return replace(self, scores=calibration.apply(self.scores))
+
+
+def best_mentions(
+    found: FoundSpans, word_places: Sequence[np.ndarray], labels: Sequence[str], threshold: float
+) -> list[list[Mention]]:
+    """Take the likeliest spans that do not overlap. `word_places` has those of each text."""
+    places, ends = np.concatenate(word_places), np.cumsum([len(own) for own in word_places])
+    scores = sigmoid(found.logits[len(places) :])
+    best, is_taken = scores.max(axis=1, initial=0), bytearray(len(places))
+    rows = np.flatnonzero(best >= threshold)
+    rows = rows[np.argsort(-best[rows], kind="stable")]
+    spans = found.spans[rows]
+    columns = (
+        *spans.T,
+        ends.searchsorted(spans[:, 0], side="right"),
+        places[spans[:, 0], 0],
+        places[spans[:, 1] - 1, 1],
+        scores[rows].argmax(axis=1),
+    )
+    mentions: list[list[Mention]] = [[] for _ in word_places]
+    for first, after, text, start, end, label in np.stack(columns, axis=1).tolist():
+        if not any(is_taken[first:after]):
+            is_taken[first:after] = b"\1" * (after - first)
+            mentions[text].append(Mention(start, end, labels[label]))
+    return mentions
 
 
 def merge_directions(

@@ -15,20 +15,22 @@ FRESH_ENCODER: Block = {
     "type_width": 32,
     "width": 256,
 }
-# By what the relations are between.
+# DeBERTaV3 with 22 million weights in its layers, after training on entailment.
+GENERAL_TRANSFORMER = "cross-encoder/nli-deberta-v3-xsmall"
+_GRAPH: Block = {"@architectures": "spacy_docrel.SalientGraph.v1", "encoder": PRETRAINED_ENCODER}
+# By what the relations are between. Single mentions make no graph that is worth its cost.
 RELATION_MODELS: dict[str, Block] = {
-    "entity": {"@architectures": "spacy_docrel.SalientGraph.v1", "encoder": PRETRAINED_ENCODER},
-    "mention": {
-        "@architectures": "spacy_docrel.FastContextAware.v1",
-        "encoder": PRETRAINED_ENCODER,
-    },
+    "entity": _GRAPH,
+    "mention": _GRAPH | {"walk_steps": 0},
+    "protocol": {"@architectures": "spacy_docrel.FastContextAware.v1", "encoder": FRESH_ENCODER},
 }
 NER_MODEL: Block = {
     "@architectures": "spacy_docrel.SpanFinder.v1",
     "encoder": PRETRAINED_ENCODER | {"word_dropout": 0.03, "adversarial": 0.0},
 }
+NER_THRESHOLD = 0.4
 
-DROPOUT = 0.2
+DROPOUT, TRANSFORMER_DROPOUT = 0.2, 0.1
 OPTIMIZER: Block = {
     "@optimizers": "Adam.v1",
     "learn_rate": 0.002,
@@ -38,7 +40,12 @@ OPTIMIZER: Block = {
 }
 # Protocols repeat themselves, and a model overfits them within a few epochs.
 PROTOCOL_OPTIMIZER: Block = {"L2": 0.3}
-TRANSFORMER_OPTIMIZER: Block = {"grad_clip": 1.0}
+FINE_TUNING_OPTIMIZER: Block = {"learn_rate": 0.001}
+TRANSFORMER_OPTIMIZER: Block = {
+    "learn_rate": 0.001,
+    "L2": 0.01,
+    "grad_clip": 1.0,
+    "use_averages": False,
+}
 # A model that knows its labels from their descriptions has only to be corrected.
 DESCRIBED_OPTIMIZER: Block = {"learn_rate": 4e-5, "L2": 0.0, "grad_clip": 1.0}
-WORDS_PER_STEP = {"entity": 1_800, "mention": 500}

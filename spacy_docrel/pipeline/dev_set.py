@@ -22,6 +22,12 @@ class DevSet:
         self._n_steps += 1
         return (self._n_steps - 1) % self._eval_frequency == 0
 
+    def from_raw_text(self) -> list[Doc]:
+        """Return the texts as the components before this one annotate them."""
+        names = self._nlp.pipe_names
+        later = names[names.index(self._component) :]
+        return list(self._nlp.pipe((doc.text for doc in self._docs), disable=later))
+
     def encoded(self) -> list[Doc]:
         """Return the Docs, fresh from any components that the relation model listens to."""
         docs = self._docs

@@ -1,7 +1,7 @@
 """The `word_ner` component: NER on the same plain words that the relations are read from."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..architectures.needs import at_declared_rates
 from ..architectures.relabel import relabel
 from ..architectures.shim import shim_of
 from ..architectures.span_finder import FoundSpans
@@ -22,15 +23,15 @@ from ..document.mentions import find_mentions, has_mentions
 from ..document.reader import marked_starts
 from ..document.sentences import Segmentation
 from ..document.storage import load_coverage, mark_entities_as_predicted
-from ..document.tokens import add_ents
+from ..document.tokens import add_ents, text_of
 from ..errors import DocRelError
 from ..features.batching import Batch, group_by_size
 from ..features.instances import Instance, words_only
 from ..features.schema import Schema
 from ..features.targets import gold_spans
 from ..nn.loss import decision_loss, span_targets
-from .calibration import sigmoid
-from .defaults import NER_MODEL
+from .decoding import best_mentions
+from .defaults import NER_MODEL, NER_THRESHOLD
 from .gradients import loss_and_gradient
 
 # A longer text is read in pieces, which bounds the memory.
@@ -43,7 +44,7 @@ _MAX_SENTENCES = 100
     default_config={
         "model": NER_MODEL,
         "segmentation": "sentences",
-        "threshold": 0.4,
+        "threshold": NER_THRESHOLD,
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     },
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
@@ -85,11 +86,13 @@ class WordNer(TrainablePipe):
             raise DocRelError(f"{self.name!r} is not trained. Train it with `spacy train`.")
         docs = list(docs)
         pieces = [(number, own) for number, doc in enumerate(docs) for own in self._pieces(doc)]
-        found = defaultdict(list)
+        found: dict[int, list[Mention]] = defaultdict(list)
         for positions in group_by_size({n: len(own.words) for n, (_, own) in enumerate(pieces)}):
             batch = self._batch([pieces[position][1] for position in positions])
-            for piece, mention in self._decode(batch, self.model.predict(batch)):
-                found[pieces[positions[piece]][0]].append(mention)
+            places = [instance.word_places for instance in batch.instances]
+            best = best_mentions(self.model.predict(batch), places, self.labels, self.threshold)
+            for position, own in zip(positions, best, strict=True):
+                found[pieces[position][0]] += own
         return [sorted(found[number]) for number in range(len(docs))]
 
     def set_annotations(self, docs: Iterable[Doc], mentions: Iterable[list[Mention]]) -> None:
@@ -140,6 +143,10 @@ class WordNer(TrainablePipe):
         targets[torch.as_tensor(~is_known) & (targets == 0)] = torch.nan
         return loss_and_gradient(decision_loss, found.logits, targets, len(gold))
 
+    def finish_update(self, sgd: Optimizer) -> None:
+        """Change the weights."""
+        self.model.finish_update(at_declared_rates(self.model, sgd))
+
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
@@ -161,7 +168,7 @@ class WordNer(TrainablePipe):
         return 1
 
     def _pieces(self, doc: Doc) -> list[Instance]:
-        content = Content(doc.text, (), self.segmentation, marked_starts(doc))
+        content = Content(text_of(doc), (), self.segmentation, marked_starts(doc))
         whole = words_only(content, _MAX_SENTENCES)
         n_sentences = len(whole.sentence_lengths)
         if n_sentences <= _MAX_SENTENCES:
@@ -185,24 +192,3 @@ class WordNer(TrainablePipe):
             if (coverage := load_coverage(example.reference)) != EVERYTHING:
                 is_known[owner == number] = coverage.has_spans(places[owner == number], self.labels)
         return is_known
-
-    def _decode(self, batch: Batch, found: FoundSpans) -> Iterator[tuple[int, Mention]]:
-        """Take the likeliest spans that do not overlap. Yield each with its instance's number."""
-        places = np.concatenate([instance.word_places for instance in batch.instances])
-        ends = np.cumsum([len(instance.words) for instance in batch.instances])
-        scores = sigmoid(found.logits[len(places) :])
-        best, is_taken = scores.max(axis=1, initial=0), bytearray(len(places))
-        rows = np.flatnonzero(best >= self.threshold)
-        rows = rows[np.argsort(-best[rows], kind="stable")]
-        spans = found.spans[rows]
-        columns = (
-            *spans.T,
-            ends.searchsorted(spans[:, 0], side="right"),
-            places[spans[:, 0], 0],
-            places[spans[:, 1] - 1, 1],
-            scores[rows].argmax(axis=1),
-        )
-        for first, after, piece, start, end, label in np.stack(columns, axis=1).tolist():
-            if not any(is_taken[first:after]):
-                is_taken[first:after] = b"\1" * (after - first)
-                yield piece, Mention(start, end, self.cfg["labels"][label])

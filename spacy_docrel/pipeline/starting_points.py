@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import srsly
-from spacy.util import load_model
+from spacy.util import load_config, load_model
 from thinc.api import Model
 
 from ..errors import DocRelError
@@ -13,11 +13,11 @@ from . import bundles
 from .learned import Learned
 from .settings import INHERITED
 
-_NAME = "doc_relation"
+_NAME, _OTHERS = "doc_relation", ("ner", "linker")
 
 
 def from_bundle(name: str) -> tuple[Model, Learned]:
-    nlp = bundles.load(name, exclude=("ner", "linker"))
+    nlp = bundles.load(name, exclude=_OTHERS)
     config, component = nlp.get_pipe_config(_NAME), nlp.get_pipe(_NAME)
     learned = replace(
         component.learned,  # type: ignore[attr-defined]
@@ -34,10 +34,16 @@ def bundled_labels(name: str) -> tuple[str, ...]:
     return tuple(meta.get("labels", {}).get(_NAME, ()))
 
 
+def bundled_model(name: str) -> dict[str, Any]:
+    """Return the config's block for its relation model."""
+    return dict(load_config(bundles.folder_of(name) / "config.cfg")["components"][_NAME]["model"])
+
+
 def copy_weights(pipeline: str, model: Model) -> Schema:
     """Give the model the weights of the pipeline's. Return the schema that they are for."""
     try:
-        nlp = load_model(pipeline)
+        is_bundled = pipeline in bundles.BUNDLED
+        nlp = bundles.load(pipeline, exclude=_OTHERS) if is_bundled else load_model(pipeline)
         *_, name = (own for own in nlp.pipe_names if nlp.get_pipe_meta(own).factory == _NAME)
         source: Any = nlp.get_pipe(name)
         model.from_bytes(source.model.to_bytes())

@@ -1,7 +1,7 @@
 """From annotated examples to what `doc_relation` learns from: its schema, instances and targets."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -81,15 +81,19 @@ def training_targets(example: Example, instance: Instance, predictor: Predictor)
     return known_targets(instance, gold, labels, soft=predictor.settings.soft_targets)
 
 
-def calibration_on(docs: Sequence[Doc], predictor: Predictor) -> Calibration:
-    """Fit the scores and the threshold to annotated Docs."""
-    results = predictor.score_pairs([predictor.instance(doc) for doc in docs])
+def calibration_on(docs: Mapping[Doc, Doc], predictor: Predictor) -> Calibration:
+    """Fit the scores and the threshold. `docs` maps each annotated Doc to the one to score."""
+    results = predictor.score_pairs([predictor.instance(doc) for doc in docs.values()])
     reader, labels = predictor.settings.reader, predictor.learned.schema.labels
+    golds = [*map(reader.gold, docs)]
     targets = [
-        known_targets(scored.instance, reader.gold(doc), labels)
-        for doc, scored in zip(docs, results, strict=True)
+        known_targets(scored.instance, gold, labels)
+        for gold, scored in zip(golds, results, strict=True)
     ]
-    return calibration_for(results, targets, predictor)
+    # Relations between entities that were not found count as missed.
+    is_raw = any(doc is not own for doc, own in docs.items())
+    n_gold = sum(len(gold.facts) for gold in golds) if is_raw else None
+    return calibration_for(results, targets, predictor, n_gold)
 
 
 def calibration_for(

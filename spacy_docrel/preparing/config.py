@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-import numpy as np
 from spacy.language import DEFAULT_CONFIG_PATH
 from spacy.util import load_config
 from thinc.api import Config
 
+from ..architectures.marked_transformer import LEARN_RATE_SCALE
 from ..document.description import Description
 from ..pipeline import defaults
 from ..pipeline.defaults import Block
 from ..pipeline.described import component_settings
+from . import schedule
 from .plan import Plan
+from .starts import Start, choose_start
 
-_GPU_BATCH_GAIN = 4
-# An epoch of a small corpus is only a few steps, and the optimizer needs some hundreds.
-_MIN_STEPS_PER_EPOCH = 8
-_EVALUATIONS_OF_PATIENCE = 3
-_MAX_EVALUATIONS = 20
-_VERDICTS_PER_STEP, _DESCRIBED_EPOCHS = 6, 2
+_WARMUP_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -33,96 +31,169 @@ class Options:
     gpu: bool = False
     vectors: str | None = None
     transformer: str | None = None
+    small: bool = False
     # The description to fine-tune, and the folder and the components that find its entities.
     description: Description | None = None
     entities: tuple[str, Sequence[str]] = ("", ())
 
 
-def make_config(plan: Plan, options: Options) -> Config:
-    links_names = options.ner and plan.has_kb_ids
-    folder, finders = options.entities
-    trained = ["ner"] * options.ner + ["dictionary_linker"] * links_names + ["doc_relation"]
-    pipeline = [*finders, *trained]
-    components = {
-        "ner": _ner(plan, options),
-        "dictionary_linker": {"factory": "dictionary_linker"},
-        "doc_relation": _relations(plan, options),
-    } | {name: {"source": folder} for name in finders}
-    config = {
-        "paths": {"train": options.train, "dev": options.dev},
-        "system": {"seed": 0, "gpu_allocator": "pytorch"},
-        "nlp": {"lang": language_of(plan, options), "pipeline": pipeline, "batch_size": 128},
-        "components": {name: components[name] for name in pipeline},
-        "training": _training(plan, options) | {"frozen_components": list(finders)},
-        "initialize": {
-            # Verdicts on a model's own predictions say nothing of where its threshold should be.
-            "components": {} if options.description else {"doc_relation": {"dev": "${paths.dev}"}},
-            "after_init": {"@callbacks": "spacy_docrel.resume_sourced.v1"},
-        },
+@dataclass(frozen=True)
+class Recipe:
+    plan: Plan
+    options: Options
+
+    @property
+    def language(self) -> str:
+        is_english = self.plan.is_english or self.options.entities[1]
+        return self.options.lang or ("en" if is_english else "xx")
+
+    @cached_property
+    def start(self) -> Start:
+        options = self.options
+        is_english = self.plan.is_english and options.lang in (None, "en")
+        return choose_start(
+            self.plan,
+            is_english=is_english,
+            vectors=options.vectors,
+            transformer=options.transformer,
+            small=options.small,
+        )
+
+    @cached_property
+    def schedule(self) -> schedule.Schedule:
+        if self.options.description:
+            return schedule.for_a_review(self.plan)
+        choose = (
+            schedule.of_fixed_length if self.start.is_transformer else schedule.until_dev_stalls
+        )
+        return choose(self.plan, self.options.gpu)
+
+    @property
+    def minutes(self) -> float | None:
+        """About how long training takes on two cores."""
+        if self.options.description or not (speed := self.start.words_per_second):
+            return None
+        steps, size = self.schedule.likely_steps, self.schedule.batch_size
+        return steps * size * self.plan.words_per_document * (1 + self.options.ner) / speed / 60
+
+    def config(self) -> Config:
+        options, components = self.options, self._components()
+        # Verdicts on a model's own predictions say nothing of where its threshold should be.
+        start: Block = {} if options.description else {"dev": "${paths.dev}"}
+        start |= {"start_from": self.start.bundle} if start and self.start.bundle else {}
+        config = {
+            "paths": {"train": options.train, "dev": options.dev},
+            "system": {"seed": 0, "gpu_allocator": "pytorch"},
+            "nlp": {"lang": self.language, "pipeline": list(components), "batch_size": 128},
+            "components": components,
+            "training": self._training([name for name in _FINDERS if name in components]),
+            "initialize": {
+                "components": {"doc_relation": start} if start else {},
+                "after_init": {"@callbacks": "spacy_docrel.resume_sourced.v1"},
+            },
+        }
+        # `spacy debug config` wants spaCy's own settings spelled out.
+        return load_config(DEFAULT_CONFIG_PATH).merge(Config(config, is_interpolated=False))
+
+    @property
+    def _shares_transformer(self) -> bool:
+        return bool(self.options.transformer and self.options.ner)
+
+    def _components(self) -> dict[str, Block]:
+        folder, sourced = self.options.entities
+        components: dict[str, Block] = {name: {"source": folder} for name in sourced}
+        if self._shares_transformer:
+            components |= _transformer_and_ner(str(self.options.transformer))
+        elif self.options.ner:
+            model = defaults.NER_MODEL | {"encoder": self.start.ner_encoder}
+            segmentation = self.plan.reader.segmentation
+            components["ner"] = {
+                "factory": "word_ner",
+                "segmentation": segmentation,
+                "model": model,
+            }
+        if self.options.ner and self.plan.has_kb_ids:
+            components["dictionary_linker"] = {"factory": "dictionary_linker"}
+        return components | {"doc_relation": {"factory": "doc_relation", **self._relations()}}
+
+    def _relations(self) -> Block:
+        if self.options.description:
+            return component_settings(self.options.description)
+        reader, model = self.plan.reader, self.start.relations
+        if self._shares_transformer:
+            scale = round(1 / LEARN_RATE_SCALE)
+            model = model | {"encoder": _LISTENER, "learn_rate_scale": scale}
+        return {
+            "grouping": reader.grouping,
+            "segmentation": reader.segmentation,
+            "max_distance": self.plan.max_distance,
+            "exclusive": self.plan.exclusive,
+            **({"symmetric": sorted(reader.symmetric)} if reader.symmetric else {}),
+            **({"use_gold_ents": False} if self.options.ner else {}),
+            "model": model,
+        }
+
+    def _training(self, finders: list[str]) -> Block:
+        size, every, max_steps, patience = self.schedule
+        is_transformer = self.start.is_transformer and not self.options.description
+        return {
+            "seed": "${system.seed}",
+            "gpu_allocator": "${system.gpu_allocator}",
+            "dropout": defaults.TRANSFORMER_DROPOUT if is_transformer else defaults.DROPOUT,
+            "patience": patience,
+            "max_steps": max_steps,
+            "eval_frequency": every,
+            "frozen_components": list(self.options.entities[1]),
+            "annotating_components": finders if self.options.ner else [],
+            "batcher": {
+                "@batchers": "spacy.batch_by_sequence.v1",
+                "size": size,
+                "get_length": None,
+            },
+            "optimizer": self._optimizer(),
+        }
+
+    def _optimizer(self) -> Block:
+        if self.options.description:
+            return defaults.OPTIMIZER | defaults.DESCRIBED_OPTIMIZER
+        optimizer = self.start.optimizer
+        if not self.start.is_transformer:
+            return optimizer
+        # A transformer that others listen to learns at the optimizer's own rate.
+        share = LEARN_RATE_SCALE if self._shares_transformer else 1
+        rate = {
+            "@schedules": "warmup_linear.v1",
+            "initial_rate": round(share * optimizer["learn_rate"], 9),
+            "warmup_steps": round(_WARMUP_SHARE * self.schedule.max_steps),
+            "total_steps": self.schedule.max_steps,
+        }
+        return optimizer | {"learn_rate": rate}
+
+
+_FINDERS = ("ner", "dictionary_linker")
+_LISTENER: Block = {
+    "@architectures": "spacy-transformers.TransformerListener.v1",
+    "pooling": {"@layers": "reduce_mean.v1"},
+}
+
+
+def _transformer_and_ner(name: str) -> dict[str, Block]:
+    spans = {"@span_getters": "spacy-transformers.strided_spans.v1", "window": 128, "stride": 96}
+    transformer = {
+        "@architectures": "spacy-transformers.TransformerModel.v3",
+        "name": name,
+        "get_spans": spans,
     }
-    # `spacy debug config` wants spaCy's own settings spelled out.
-    return load_config(DEFAULT_CONFIG_PATH).merge(Config(config, is_interpolated=False))
-
-
-def language_of(plan: Plan, options: Options) -> str:
-    return options.lang or ("en" if plan.is_english or options.entities[1] else "xx")
-
-
-def uses_bundled_vectors(plan: Plan, options: Options) -> bool:
-    return plan.is_english and options.lang in (None, "en") and not options.vectors
-
-
-def _relations(plan: Plan, options: Options) -> Block:
-    if options.description:
-        return {"factory": "doc_relation", **component_settings(options.description)}
-    reader = plan.reader
-    settings = {
-        "grouping": reader.grouping,
-        "segmentation": reader.segmentation,
-        "max_distance": plan.max_distance,
-        "exclusive": plan.exclusive,
-        **({"symmetric": sorted(reader.symmetric)} if reader.symmetric else {}),
+    ner = {
+        "@architectures": "spacy.TransitionBasedParser.v2",
+        "state_type": "ner",
+        "extra_state_tokens": False,
+        "hidden_width": 64,
+        "maxout_pieces": 2,
+        "use_upper": False,
+        "tok2vec": _LISTENER,
     }
-    model = defaults.RELATION_MODELS[reader.grouping]
-    if options.transformer:
-        encoder = {"@architectures": "spacy_docrel.Transformer.v2", "name": options.transformer}
-        model = model | {"encoder": encoder}
-    elif not uses_bundled_vectors(plan, options):
-        model = model | {"encoder": defaults.FRESH_ENCODER | {"vectors": options.vectors}}
-    elif plan.is_protocol:
-        model = model | {"encoder": defaults.FRESH_ENCODER}
-    return {"factory": "doc_relation", **settings, "model": model}
-
-
-def _ner(plan: Plan, options: Options) -> Block:
-    model = defaults.NER_MODEL
-    if not uses_bundled_vectors(plan, options):
-        model = model | {"encoder": defaults.FRESH_ENCODER | {"vectors": options.vectors}}
-    return {"factory": "word_ner", "segmentation": plan.reader.segmentation, "model": model}
-
-
-def _training(plan: Plan, options: Options) -> Block:
-    words = defaults.WORDS_PER_STEP[plan.reader.grouping] * (_GPU_BATCH_GAIN if options.gpu else 1)
-    most = plan.n_documents / _MIN_STEPS_PER_EPOCH
-    size = int(np.clip(round(min(words / max(plan.words_per_document, 1), most)), 1, 64))
-    every = int(np.clip(round(2 * plan.n_documents / size, -1), 50, 1_000))
-    optimizer = defaults.OPTIMIZER
-    if options.description:
-        optimizer = optimizer | defaults.DESCRIBED_OPTIMIZER
-        size = int(np.clip(_VERDICTS_PER_STEP / plan.relations_per_document, 1, most // 1 or 1))
-        # So few verdicts cannot choose among steps, and so the last one is kept.
-        every = max(_DESCRIBED_EPOCHS * plan.n_documents // size, 1)
-    elif options.transformer:
-        optimizer = optimizer | defaults.TRANSFORMER_OPTIMIZER
-    elif plan.is_protocol:
-        optimizer = optimizer | defaults.PROTOCOL_OPTIMIZER
     return {
-        "seed": "${system.seed}",
-        "gpu_allocator": "${system.gpu_allocator}",
-        "dropout": defaults.DROPOUT,
-        "patience": _EVALUATIONS_OF_PATIENCE * every,
-        "max_steps": every if options.description else _MAX_EVALUATIONS * every,
-        "eval_frequency": every,
-        "batcher": {"@batchers": "spacy.batch_by_sequence.v1", "size": size, "get_length": None},
-        "optimizer": optimizer,
+        "transformer": {"factory": "transformer", "model": transformer},
+        "ner": {"factory": "ner", "model": ner},
     }

@@ -15,6 +15,7 @@ from ..document.words import word_keys
 from ..errors import DocRelError
 from ..features.schema import Sample
 from ..formats.record import Record
+from ..pipeline import bundles
 from ..vectors import load_vectors
 
 # Enough to tell the kind of data by.
@@ -22,6 +23,7 @@ _SAMPLE = 2_000
 _REACHED_SHARES = (0.95, 0.99)
 _MAX_DISTANCE = 8
 _MIN_KNOWN_WORDS = 0.7
+_NER_CHARACTERS, _MIN_NAMES_PER_WORD = 50_000, 0.02
 _MIRRORED_SHARE, _MIN_MIRRORED = 0.8, 6
 
 
@@ -35,6 +37,7 @@ class Plan:
     has_kb_ids: bool
     is_english: bool
     relations_per_document: float = 1.0
+    is_biomedical: bool = False
 
     @property
     def is_protocol(self) -> bool:
@@ -72,6 +75,7 @@ def make_plan(
         relations_per_document=sum(len(own.relations or ()) for own in annotated) / len(annotated),
         has_kb_ids=any(is_linked(m.kb_id) for record in sample for m in record.mentions),
         is_english=_known_share(words) >= _MIN_KNOWN_WORDS,
+        is_biomedical=_is_biomedical(sample),
     )
 
 
@@ -121,12 +125,21 @@ def _max_distance(records: Sequence[Record], reader: DocReader) -> int:
     ]
     most, nearly_all = np.quantile(distances or [0], _REACHED_SHARES, method="higher").tolist()
     # Reach costs time and memory, so go past the usual only where much would be lost.
-    return min(nearly_all, max(_MAX_DISTANCE, most))
+    return int(min(nearly_all, max(_MAX_DISTANCE, most)))
 
 
 def _has_one_label_a_pair(record: Record) -> bool:
     claims = {relation[:3] for relation in record.relations or ()}
     return len(claims) == len({(head, tail) for head, _, tail in claims})
+
+
+def _is_biomedical(records: Sequence[Record]) -> bool:
+    """Ask the NER of `biomed` how many of the words name a chemical, a disease or a gene."""
+    stride = sum(len(own.text) for own in records) // _NER_CHARACTERS + 1
+    texts = [own.text[:_NER_CHARACTERS] for own in records[::stride]]
+    docs = list(bundles.load("biomed", exclude=("linker", "doc_relation")).pipe(texts))
+    n_names = sum(span.label_ in ("Chemical", "Disease", "Gene") for d in docs for span in d.ents)
+    return n_names >= _MIN_NAMES_PER_WORD * sum(map(len, docs))
 
 
 def _known_share(words: Counter[str]) -> float:

@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from thinc.api import get_current_ops
 
 from ..document.words import word_keys
 from ..errors import DocRelError
+from .word2vec import read_word2vec
 
 _BUNDLED = {"biomedical": Path(__file__).parent.parent / "data" / "biomedical.npz"}
 
@@ -87,10 +89,8 @@ def _from_npz(path: Path) -> VectorTable:
 
 
 def _from_word2vec(path: Path) -> VectorTable:
-    from gensim.models import KeyedVectors  # slow to import
-
-    vectors = KeyedVectors.load_word2vec_format(str(path.resolve()), binary=".bin" in path.suffixes)
-    return VectorTable.from_floats(vectors.key_to_index.items(), vectors.vectors)
+    words, vectors = read_word2vec(path)
+    return VectorTable.from_floats(zip(words, count()), vectors)
 
 
 def _from_pipeline(name: str) -> VectorTable:

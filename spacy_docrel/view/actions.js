@@ -121,6 +121,10 @@ byId("addition").onsubmit = (event) => {
   go({ relation });
   byId("relations").focus({ preventScroll: true });
 };
+byId("as-workflow").onchange = () => {
+  showDrawing();
+  showChoice();
+};
 addEventListener("popstate", () => {
   view = readAddress(DEFAULTS);
   show();

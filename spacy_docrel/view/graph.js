@@ -173,9 +173,13 @@ function drawGraph(svg, doc, relations, nameOf) {
   for (const { number, y } of doc.is_flow ? placed : []) {
     svg.append(svgElement("text", { class: "step", x: 10, y }, number + 1));
   }
+  frameGraph(svg);
+  return edges;
+}
+
+function frameGraph(svg) {
   const box = svg.getBBox();
   svg.setAttribute("viewBox", [box.x - 8, box.y - 8, box.width + 16, box.height + 16].join(" "));
   svg.setAttribute("width", box.width + 16);
   svg.setAttribute("height", box.height + 16);
-  return edges;
 }

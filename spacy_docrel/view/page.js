@@ -1,6 +1,7 @@
 // Draws the page. All that is shown follows from `view` and the marks.
 
-const EMPTY = { text: "", metadata: [], sentences: [], mentions: [], entities: [], relations: [] };
+const LISTS = ["metadata", "sentences", "mentions", "entities", "relations", "actions"];
+const EMPTY = { text: "", ...Object.fromEntries(LISTS.map((name) => [name, []])) };
 const DEFAULTS = { document: 0, relation: -1, threshold: 0, query: "", label: "", type: "" };
 const FILTERS = ["threshold", "query", "label", "type"];
 const docs = data.docs.map((doc, number) => Object.assign(doc, { number }));
@@ -69,16 +70,29 @@ function showDocument() {
   }
 }
 
+function showDrawing() {
+  const { doc, relations } = shown;
+  const choose = (relation) => relation && go({ relation: relation.number });
+  byId("as-workflow").parentElement.hidden = !doc.actions.length;
+  byId("documents").classList.toggle("protocol", doc.actions.length > 0);
+  if (doc.actions.length && byId("as-workflow").checked) {
+    const isAt = (start) => (own) =>
+      doc.entities[own.head].mentions.some(([from, to]) => from <= start && start < to);
+    drawWorkflow(byId("graph"), doc.actions, ({ start }) => choose(relations.find(isAt(start))));
+    shown.edges = [];
+    return;
+  }
+  shown.edges = drawGraph(byId("graph"), doc, relations, (number) => nameOf(doc, number));
+  shown.edges.forEach((edge, n) => (edge.onclick = () => choose(relations[n])));
+}
+
 function showRelations() {
   const { doc } = shown;
   shown.relations = relationsIn(doc);
   byId("summary").textContent = summary(shown.relations, reviewed(doc).length);
   fill(byId("relations"), shown.relations.map(listItem));
   byId("drawing").hidden = !shown.relations.length;
-  shown.edges = drawGraph(byId("graph"), doc, shown.relations, (number) => nameOf(doc, number));
-  shown.edges.forEach(
-    (edge, n) => (edge.onclick = () => go({ relation: shown.relations[n].number })),
-  );
+  showDrawing();
   const nMarks = Object.values(marks).reduce((n, own) => n + Object.keys(own.relations).length, 0);
   byId("marks").textContent = nMarks ? `${nMarks} reviewed` : "";
   Object.assign(byId("complete"), { checked: isComplete(doc), disabled: !isAllMarked(doc) });
@@ -90,7 +104,7 @@ function showChoice() {
   const relation = chosenRelation();
   shown.relations.forEach((own, n) => {
     byId(`relation-${own.number}`).setAttribute("aria-selected", own === relation);
-    shown.edges[n].classList.toggle("chosen", own === relation);
+    shown.edges[n]?.classList.toggle("chosen", own === relation);
   });
   byId("relations").setAttribute(
     "aria-activedescendant",

@@ -22,10 +22,19 @@ from ..formats.record import Document, Record, as_record
 from ..formats.regions import Regions, id_of_whole
 from .frame import whole_page
 from .links import concept_url
+from .workflow import actions_to_draw
 
 MAX_DOCUMENTS = 2_000
 _ALLOWED = "allow-scripts allow-forms allow-downloads allow-popups allow-popups-to-escape-sandbox"
-_SCRIPTS = ("graph.js", "reading.js", "review.js", "finding.js", "page.js", "actions.js")
+_SCRIPTS = (
+    "graph.js",
+    "workflow.js",
+    "reading.js",
+    "review.js",
+    "finding.js",
+    "page.js",
+    "actions.js",
+)
 
 # A relation, and whether it is correct, wrong or missed.
 Judged = tuple[Relation, str | None]
@@ -124,6 +133,7 @@ def _describe(
         "metadata": [*record.metadata.items()],
         "sentences": content.sentences.starts,
         "is_flow": not any(map(_is_concept, related)) and len(content.sentences.starts) > 2,
+        "actions": actions_to_draw(record),
         "is_complete": is_gold and record.relations is not None and record.coverage == EVERYTHING,
         "mentions": [(*region, ids) for region, ids in regions.ids.items()],
         "entities": [*map(_entity, numbers)],

@@ -31,29 +31,6 @@ POOLING = {"@layers": "reduce_mean.v1"}
 WINDOWS = {"@span_getters": "spacy-transformers.strided_spans.v1", "window": 16, "stride": 12}
 
 
-@pytest.fixture(scope="module")
-def tiny_bert(tmp_path_factory):
-    """A random BERT that reads single letters, made here so that the tests run offline."""
-    transformers = pytest.importorskip("transformers", reason="needs the transformers extra")
-    path = tmp_path_factory.mktemp("bert")
-    letters = "abcdefghijklmnopqrstuvwxyz"
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    (path / "vocab.txt").write_text("\n".join(pieces))
-    transformers.BertTokenizerFast.from_pretrained(path, model_max_length=128).save_pretrained(path)
-    config = transformers.BertConfig(
-        vocab_size=len(pieces),
-        hidden_size=32,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        intermediate_size=32,
-        max_position_embeddings=128,
-        hidden_dropout_prob=0,
-        attention_probs_dropout_prob=0,
-    )
-    transformers.BertModel(config).save_pretrained(path)
-    return str(path)
-
-
 def pipeline(kind, bert=None, spans=WINDOWS, **settings):
     nlp = spacy.blank("en")
     transformer = {
@@ -124,16 +101,27 @@ def test_the_transformer_has_its_own_learning_rate(kind, tiny_bert):
     assert 5e-4 < moved["DocumentGraph"] < 5e-3
 
 
-def test_a_transformer_learns_slowly_and_all_else_at_the_optimizers_rate(tiny_bert, docrel):
-    docrel("init", DEMO / "train.pubtator", "-o", "config.cfg", "--ner", "--transformer", tiny_bert)
-    overrides = {"components.doc_relation.model.encoder.max_pieces": 128}
+@pytest.mark.parametrize("options", [[], ["--ner"]])
+def test_a_transformer_warms_up_and_learns_more_slowly_than_the_rest(options, tiny_bert, docrel):
+    docrel(
+        "init", DEMO / "train.pubtator", "-o", "config.cfg", "--transformer", tiny_bert, *options
+    )
+    overrides = {"components.doc_relation.use_gold_ents": True}
+    if options:
+        overrides |= {
+            f"components.transformer.model.get_spans.{k}": 12 for k in ("window", "stride")
+        }
+    else:
+        overrides |= {"components.doc_relation.model.encoder.max_pieces": 128}
     nlp = load_model_from_config(load_config("config.cfg", overrides), auto_fill=True)
     examples = examples_of(nlp, few_docs(nlp))
     optimizer = nlp.initialize(lambda: examples)
+    assert not any(largest_changes(nlp, examples, optimizer).values())
+    for _ in range(20):
+        optimizer.step_schedules()
     moved = largest_changes(nlp, examples, optimizer)
-    assert 1e-5 < moved["BertModel"] < 2e-4
-    assert all(moved[name] > 2e-3 for name in ("ContextEncoder", "SpanFinder", "SalientGraph"))
-    assert any("spacy-transformers" in own for own in get_third_party_dependencies(nlp.config))
+    assert 5e-5 < moved["BertModel" if options else "_Encoder"] < 5e-4 < moved["SalientGraph"]
+    assert any("transformers" in own for own in get_third_party_dependencies(nlp.config))
 
 
 @pytest.mark.parametrize("kind", ["tok2vec listener", "transformer listener"])
@@ -226,7 +214,7 @@ def test_unreadable_vectors(tmp_path, name):
 
 
 def test_scispacys_tokenizer_abbreviations_labels_and_linker(model_dir, docrel):
-    custom = pytest.importorskip("scispacy.custom_tokenizer", reason="needs the scispacy extra")
+    custom = pytest.importorskip("scispacy.custom_tokenizer", reason="needs scispaCy")
     from scispacy.abbreviation import AbbreviationDetector  # noqa: F401 (registers the factory)
 
     source = spacy.load(model_dir, config={"components.doc_relation.threshold": 0.0})

@@ -48,7 +48,7 @@ def test_titles_lists_and_abbreviations_stay_as_they_are(text):
 
 
 def test_the_lines_of_a_protocol_can_be_kept():
-    assert PlainText("Spin the\r\ntube", keep_lines=True).text == "Spin the\ntube"
+    assert PlainText("Spin the\r\ntube", "lines").text == "Spin the\ntube"
 
 
 @given(st.text("aAB fi\ufb01\u00ad\u00a0\u0301é½-\n\r."))

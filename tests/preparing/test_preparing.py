@@ -1,6 +1,7 @@
 """`convert`'s edits, `check` and `init`."""
 
 import re
+from dataclasses import replace
 
 import pytest
 import srsly
@@ -15,12 +16,14 @@ from spacy_docrel.formats import Report
 from spacy_docrel.formats.record import from_doc
 from spacy_docrel.preparing.editing import choose_dev, text_key
 from spacy_docrel.preparing.plan import make_plan
+from spacy_docrel.preparing.schedule import until_dev_stalls
 
 from ..helpers import DEMO, FIXTURES, examples_of, marked
 
 TRAIN = DEMO / "train.pubtator"
 PRODIGY = FIXTURES / "exports" / "prodigy.jsonl"
 STEPS = "[Spin|Action] the [tube|Place].\nThen wait.\n[Mix|Action] it well."
+NEWS = "[Ann Smith|Person] has worked for [Acme|Company] since the spring of last year."
 GERMAN = "[Müller|PER] arbeitet seit vielen Jahren zufrieden bei [Bergwerk|ORG]."
 
 
@@ -83,9 +86,10 @@ def test_check_says_what_cannot_be_learned_and_what_is_shared(docrel, blank):
 @pytest.mark.parametrize(
     ("text", "options", "expected"),
     [
-        (None, [], ["SalientGraph", "PretrainedBiLSTM", '"entity"']),
+        (None, [], ["SalientGraph", 'start_from = "biomed"', '"entity"']),
+        (NEWS, ["--small"], ["SalientGraph", "PretrainedBiLSTM", "walk_steps = 0"]),
         (None, ["--ner", "--gpu"], ['["ner", "dictionary_linker", "doc_relation"]']),
-        (None, ["--grouping", "mention", "--symmetric", "CID"], ["FastContextAware", '["CID"]']),
+        (None, ["--grouping", "mention", "--symmetric", "CID"], ["SalientGraph", '["CID"]']),
         (STEPS, ["--ner"], ["FastContextAware", ".BiLSTM", '"lines"', '["ner", "doc_relation"]']),
         (GERMAN, [], ['lang = "xx"', "vectors = null"]),
         (GERMAN, ["--lang", "de", "--ner"], ['lang = "de"', "vectors = null"]),
@@ -101,7 +105,28 @@ def test_init_writes_a_config_that_suits_the_data_and_trains(
     nlp = load_model_from_config(config, auto_fill=True)
     examples = examples_of(nlp, tmp_path / config["paths"]["train"])[:4]
     nlp.initialize(lambda: examples)
-    assert nlp.update(examples)["doc_relation"] > 0
+    annotates = config["training"]["annotating_components"]
+    assert bool(annotates) == ("--ner" in options)
+    assert sum(nlp.update(examples, annotates=annotates).values()) > 0
+
+
+def test_init_says_what_it_starts_from_and_how_long_it_takes(docrel, blank, tmp_path):
+    pytest.importorskip("transformers", reason="needs the transformers extra")
+    write([marked(blank, NEWS, [(0, "works_for", 1)])], "news.spacy")
+    printed = docrel("init", "news.spacy", "--dev", "news.spacy", "-o", "config.cfg")
+    assert re.search(
+        r"general English.*deberta(?s:.*)200 steps of 1 document: about 1 min", printed
+    )
+    assert "MarkedTransformer" in (tmp_path / "config.cfg").read_text()
+
+
+def test_a_batch_has_more_documents_where_relations_are_rare(blank):
+    plan = replace(make_plan([*map(from_doc, read(TRAIN, blank))]), n_documents=3000)
+    sizes = [
+        until_dev_stalls(replace(plan, relations_per_document=own), gpu=False).batch_size
+        for own in (0.5, 2, 100)
+    ]
+    assert sizes[0] >= sizes[1] > sizes[2]
 
 
 @pytest.mark.parametrize("options", [[], ["--ner"]])

@@ -74,7 +74,7 @@ def test_configs_are_valid(path):
 
 def test_the_configs_are_those_that_the_defaults_give():
     saved = {path.stem: path.read_text("utf-8") for path in (ROOT / "configs").glob("*.cfg")}
-    assert saved == {name: configs.text_of(recipe) for name, recipe in configs.RECIPES.items()}
+    assert saved == {name: configs.text_of(recipe) for name, recipe in configs.VARIANTS.items()}
 
 
 def test_entry_points_name_what_is_registered():

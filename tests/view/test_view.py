@@ -71,6 +71,20 @@ def test_a_protocol_is_drawn_step_by_step(show, blank):
     assert texts(page, ".step") == ["1", "3"]
 
 
+def test_a_workflow_has_its_actions_in_order_and_strikes_out_the_forbidden(show, blank):
+    text = "[Add|Action] 5 ml [<b>|Reagent].\nDo not [shake|Action].\n[Spin|Action] for 1 min."
+    page = show(display(marked(blank, text, [(0, "Acts-on", 1), (3, "Acts-on", 0)])).html)
+    assert texts(page, ".action text") == ["Add", "shake", "Spin"]
+    tops = [own.bounding_box()["y"] for own in page.locator(".action").all()]
+    assert tops == sorted(tops)
+    assert texts(page, ".negated text") == ["shake"]
+    assert {"5 ml <b>", "1 min"} <= {*texts(page, ".node text")}
+    page.locator(".action").last.click()
+    assert texts(page, "#text .head") == ["Spin"]
+    page.locator("#as-workflow").uncheck()
+    assert texts(page, ".edge text") == ["Acts-on", "Acts-on"]
+
+
 def test_a_notebook_shows_the_page_in_a_frame(show, predicted):
     frame = show(display(predicted)._repr_html_()).frame_locator("iframe")
     assert frame.locator("#summary:not(:empty)").inner_text() == "2 relations"

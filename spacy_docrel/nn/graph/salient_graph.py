@@ -16,7 +16,8 @@ from .structure import EDGE_TYPES
 
 class SalientGraph(nn.Module):
     """The document graph, joined by what each two mentions say and by how prominent the entities
-    are. The pairs of a document are then weighed against each other."""
+    are. The pairs of a document are then weighed against each other. With no `walk_steps`, there
+    is no graph."""
 
     named_rows = {"classifier.3": "labels", "direct": "labels"}
 
@@ -43,21 +44,23 @@ class SalientGraph(nn.Module):
                 word_width=word_width, n_entity_types=n_entity_types, width=reader_width
             )
             word_width = reader_width
-        self.narrow = Linear(word_width, node_width)
-        self.graph = GraphNetwork(
-            word_width=node_width,
-            edge_width=edge_width,
-            edge_types=EDGE_TYPES[:-1],
-            complete=False,
-            rgcn_layers=rgcn_layers,
-            aggregation="mean",
-            residual=True,
-            walk_steps=walk_steps,
-            beta=0.8,
-            normalize=True,
-        )
-        self.from_edges = Linear(edge_width, width)
-        self.from_nodes = Linear(self.graph.node_width, 2 * width)
+        self.graph = None
+        if walk_steps:
+            self.narrow = Linear(word_width, node_width)
+            self.graph = GraphNetwork(
+                word_width=node_width,
+                edge_width=edge_width,
+                edge_types=EDGE_TYPES[:-1],
+                complete=False,
+                rgcn_layers=rgcn_layers,
+                aggregation="mean",
+                residual=True,
+                walk_steps=walk_steps,
+                beta=0.8,
+                normalize=True,
+            )
+            self.from_edges = Linear(edge_width, width)
+            self.from_nodes = Linear(self.graph.node_width, 2 * width)
         self.statements = (
             StatementEncoder(word_width=word_width, width=width) if statements else None
         )
@@ -74,7 +77,9 @@ class SalientGraph(nn.Module):
         if self.reader is not None:
             words = self.reader(words, layout)
         words, mentions, n_pairs = self.dropout(words), MentionPairs.of(layout), len(layout.pairs)
-        values = self._from_graph(words, layout)
+        values = words.new_zeros(n_pairs, self.direct.in_features)
+        if self.graph is not None:
+            values = self._from_graph(self.graph, words, layout)
         # What each two mentions say is also scored on its own, and the best is the evidence.
         stated = words.new_zeros(len(mentions.head), self.direct.out_features)
         if self.statements is not None:
@@ -93,10 +98,10 @@ class SalientGraph(nn.Module):
         weights = stated.gather(1, logits.argmax(1)[mentions.candidate, None])[:, 0]
         return Scores(logits, mentions.best_to_read(weights, layout))
 
-    def _from_graph(self, words: Tensor, layout: Layout) -> Tensor:
+    def _from_graph(self, graph: GraphNetwork, words: Tensor, layout: Layout) -> Tensor:
         """Join each pair's inferred edge with the nodes of its two entities."""
         # The graph expects about the spread of an LSTM's states.
-        inferred = self.graph.infer(self.narrow(words) / 2, layout)
+        inferred = graph.infer(self.narrow(words) / 2, layout)
         as_head, as_tail = self.from_nodes(inferred.nodes[: len(layout.entity_doc)]).chunk(2, dim=1)
         head, tail = layout.pairs.unbind(1)
         ends = as_head.index_select(0, head) + as_tail.index_select(0, tail)

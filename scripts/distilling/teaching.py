@@ -1,0 +1,90 @@
+"""What the teachers make of text that nobody has annotated."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from spacy_docrel.architectures.span_finder import FoundSpans
+from spacy_docrel.document.content import Content
+from spacy_docrel.document.sentences import Segmentation
+from spacy_docrel.features.instances import words_only
+from spacy_docrel.formats.record import Record
+from spacy_docrel.pipeline.decoding import best_mentions
+from spacy_docrel.pipeline.defaults import NER_THRESHOLD
+
+from .examples import Example, for_relations
+from .lessons import Lesson, of_equal_size
+from .network import Model
+from .parallel import in_parallel
+
+_CHARACTERS_PER_BATCH = 200_000
+_NO_PAIRS = np.zeros((0, 0))
+
+
+@torch.inference_mode()
+def tagged(
+    texts: Sequence[str],
+    teacher: Model,
+    types: Mapping[str, Sequence[str]],
+    segmentation: Segmentation = "sentences",
+) -> dict[str, list[Record]]:
+    """Return the texts with the mentions that each pipeline's NER finds. `types` names its first
+    outputs, and any others are left out."""
+
+    def prepare(numbers: list[int]) -> tuple[Lesson, list[np.ndarray]]:
+        instances = (words_only(Content(texts[number], (), segmentation)) for number in numbers)
+        examples = [Example(own, np.ones(1, bool), _NO_PAIRS, _NO_PAIRS, 0) for own in instances]
+        return Lesson.of(examples, teacher.spell), [own.instance.word_places for own in examples]
+
+    batches = _by_length(texts)
+    records = {name: [Record("", text) for text in texts] for name in teacher.eval().heads}
+    for numbers, (lesson, places) in zip(batches, in_parallel(prepare, batches), strict=True):
+        words = teacher.encode(lesson := lesson.to(teacher.device))
+        for pipeline, heads in teacher.heads.items():
+            spans, logits = (own.numpy(force=True) for own in heads.ner(words, lesson.layout))
+            found = FoundSpans(spans, logits[:, : len(types[pipeline])])
+            best = best_mentions(found, places, types[pipeline], NER_THRESHOLD)
+            for number, mentions in zip(numbers, best, strict=True):
+                records[pipeline][number] = Record("", texts[number], sorted(mentions))
+    return records
+
+
+@torch.inference_mode()
+def labelled(
+    records: Sequence[Record],
+    teachers: Mapping[Model, float],
+    pipeline: str,
+    as_examples: Callable[[Record], list[Example]],
+) -> list[Example]:
+    """Return examples whose targets are a weighted sum of the teachers' probabilities."""
+
+    def prepare(numbers: list[int]) -> tuple[list[Example], list[Lesson]]:
+        examples = [own for number in numbers for own in as_examples(records[number])]
+        asking = for_relations(examples)
+        return examples, [Lesson.of(asking, teacher.spell) for teacher in teachers if asking]
+
+    every = []
+    for examples, lessons in in_parallel(prepare, _by_length([own.text for own in records])):
+        every += examples
+        scores: Any = sum(
+            weight * probabilities(teacher, pipeline, lesson)
+            for (teacher, weight), lesson in zip(teachers.items(), lessons, strict=False)
+        )
+        ends = np.cumsum([len(own.targets) for own in examples])
+        for example, end in zip(examples, ends, strict=True):
+            if len(example.targets):
+                example.targets[:] = scores[end - len(example.targets) : end]
+    return every
+
+
+def probabilities(model: Model, pipeline: str, lesson: Lesson) -> np.ndarray:
+    words = model.eval().encode(lesson := lesson.to(model.device))
+    return model.heads[pipeline].relations(words, lesson.layout).logits.sigmoid().numpy(force=True)
+
+
+def _by_length(texts: Sequence[str]) -> list[list[int]]:
+    """Numbers and punctuation make more pieces of a text than its length would."""
+    sizes = [len(text) + 5 * sum(map(text.count, "(),.-=%")) for text in texts]
+    return of_equal_size(sizes, np.argsort(sizes).tolist(), _CHARACTERS_PER_BATCH)

@@ -1,0 +1,1 @@
+"""A lab protocol as actions that a program can follow."""

@@ -1,0 +1,82 @@
+"""A document's mentions and relations, sentence by sentence, in its plain text."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from ..document.annotation import Entity, Offsets
+from ..formats.record import Record
+from .quantities import Quantity, find_quantities
+
+_MARKUP = re.compile(r"\*\*|__|`|(?<=\w-)\s*\n\s*")
+
+
+class Phrase(NamedTuple):
+    """A mention. Its offsets are into the plain text."""
+
+    start: int
+    end: int
+    label: str
+    sentence: int
+
+
+class Protocol:
+    def __init__(self, record: Record) -> None:
+        self.content = content = record.content("steps")
+        self.text, self.sentences = content.plain.text, content.plain_sentences
+        phrases = {
+            (*mention[:2], mention.label): Phrase(*own[:3], self.sentences.index(own.start))
+            for mention, own in zip(content.mentions, content.plain_mentions, strict=True)
+        }
+        self.phrases = sorted(set(phrases.values()))
+        self._tails: dict[tuple[Phrase, str], list[Phrase]] = defaultdict(list)
+        self._heads: dict[tuple[Phrase, str], list[Phrase]] = defaultdict(list)
+
+        def phrase_of(entity: Entity) -> Phrase | None:
+            return phrases.get((*entity.mentions[0], entity.label)) if entity.mentions else None
+
+        # The surest come first.
+        for relation in sorted(record.relations or (), key=lambda own: -(own.score or 0)):
+            if (head := phrase_of(relation.head)) and (tail := phrase_of(relation.tail)):
+                self._tails[head, relation.label].append(tail)
+                self._heads[tail, relation.label].append(head)
+        self.quantities = cache(self._quantities)
+
+    def tails(self, head: Phrase, *labels: str) -> list[Phrase]:
+        return [tail for label in labels for tail in self._tails.get((head, label), ())]
+
+    def heads(self, tail: Phrase, *labels: str) -> list[Phrase]:
+        return [head for label in labels for head in self._heads.get((tail, label), ())]
+
+    def linked(self, phrase: Phrase, label: str) -> list[Phrase]:
+        """For the relations that have no direction."""
+        return self.tails(phrase, label) + self.heads(phrase, label)
+
+    def in_sentence(self, sentence: int) -> list[Phrase]:
+        first, after = (
+            bisect_left(self.phrases, (own,)) for own in self.sentences.offsets[sentence]
+        )
+        return self.phrases[first:after]
+
+    def around(self, place: Offsets, sentence: int) -> Iterator[Phrase]:
+        """Yield the mentions that overlap this place."""
+        return (p for p in self.in_sentence(sentence) if p.start < place[1] and place[0] < p.end)
+
+    def words(self, place: Offsets) -> str:
+        return self.text[place[0] : place[1]]
+
+    def quoted(self, place: Offsets) -> str:
+        """Return the user's own characters, but on one line and without emphasis."""
+        own = self.located(place)
+        return " ".join(_MARKUP.sub("", self.content.text[own["start"] : own["end"]]).split())
+
+    def located(self, place: Offsets) -> dict[str, int]:
+        """Return the offsets of a place in the user's own text."""
+        start, end = self.content.plain.to_original([place])[0].tolist()
+        return {"start": start, "end": end}
+
+    def _quantities(self, sentence: int) -> list[Quantity]:
+        return find_quantities(self.text, *self.sentences.offsets[sentence])

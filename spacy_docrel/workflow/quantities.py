@@ -1,0 +1,134 @@
+"""The quantities of a plain text, as numbers with units."""
+
+import re
+from dataclasses import dataclass, replace
+
+from .numbers import NUMBER, SIGN, value_of
+from .units import UNIT, Kind, factor_between, standard_unit
+
+# What is meant by these, as a value and the range around it.
+_NAMED: dict[str, tuple[Kind, float, str, float, float]] = {
+    r"(?i:over[ -]?night)|O ?/ ?N|o/n": ("time", 16, "h", 12, 18),
+    r"(?i:(?:room|ambient)[ -]temp(?:erature)?)|(?<=at )RT": ("temperature", 22, "°C", 20, 25),
+    r"(?<=[Oo]n )(?:wet )?ice": ("temperature", 0, "°C", 0, 4),
+}
+_TIMES = {"once": 1, "twice": 2, "thrice": 3}
+_AT_MOST = (
+    r"not? (?:more|longer|higher|greater) than|(?:less|lower|shorter) than|at most|up to|below|"
+    r"(?:a )?max(?:imum|\.)?(?: of)?|under|within|not (?:to )?exceed(?:ing)?|[<≤]=?"
+)
+_AT_LEAST = (
+    r"not? (?:less|fewer|shorter) than|(?:more|longer|higher|greater) than|at least|above|"
+    r"(?:a )?minimum(?: of)?|[>≥]=?"
+)
+_ABOUT = r"about|approx(?:imately|\.)?|around|roughly|ca\.|[~≈∼]"
+_BOUND = rf"(?i:(?P<most>{_AT_MOST})|(?P<least>{_AT_LEAST})|(?P<about>{_ABOUT})) ?"
+_ADVERB = r"(?P<times>(?i:once(?! (?:the|all|it|you|they)\b)|twice|thrice))(?: or (?P<or>twice))?\b"
+_HIGH = rf"(?: ?(?P<low_unit>{UNIT}))??(?: ?- ?| to | or |(?P<and> and ))(?P<high>-?{NUMBER})"
+_SPREAD = rf" ?(?:±|\+/-) ?(?P<spread>{NUMBER})"
+_QUANTITY = re.compile(
+    rf"(?<![\w.])(?:{_BOUND})?(?:{_ADVERB}|(?P<low>(?:{SIGN})?{NUMBER})(?:{_HIGH}|{_SPREAD})?"
+    rf"(?: (?:more|additional|extra|further))?(?: ?- ?| )?(?P<unit>{UNIT})"
+    r"(?P<after> or (?:more|longer|less))?)"
+)
+_PH = re.compile(r"\bpH ?(?:of |= ?)?(\d+(?:\.\d+)?)(?: ?(?:-|to) ?(\d+(?:\.\d+)?))?")
+_ALL_NAMED = {re.compile(rf"\b(?:{pattern})\b"): own for pattern, own in _NAMED.items()}
+_SPINNING = re.compile(r"(?i)centrifug|spin|spun|pellet|microfuge")
+_OF_SOMETHING = re.compile(r" (?:of )?(?!for\b|at\b|in\b|and\b|to\b|or\b)\w")
+_BEFORE_COUNT = re.compile(
+    r"(?: \d+ ?(?:min|s|h)| (?:with|in|for|by|using|and|each|to|at)\b| ?[.,;:()]|$)"
+)
+_CONTEXT = 200  # characters
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A range has its lower end as its value. A bound has only `min` or only `max`."""
+
+    start: int
+    end: int
+    kind: Kind
+    value: float | None = None
+    unit: str | None = None
+    min: float | None = None
+    max: float | None = None
+    approximate: bool = False
+
+
+def find_quantities(text: str, start: int, end: int) -> list[Quantity]:
+    """Return those of one sentence, in order."""
+    found = [*_numbered(text, start, end)]
+    for pattern, (kind, value, unit, low, high) in _ALL_NAMED.items():
+        for match in pattern.finditer(text, start, end):
+            found.append(Quantity(*match.span(), kind, value, unit, low, high, approximate=True))
+    for match in _PH.finditer(text, start, end):
+        ends = (float(match[1]), float(match[2])) if match[2] else (None, None)
+        found.append(Quantity(*match.span(), "other", float(match[1]), "pH", *ends))
+    return sorted(found, key=lambda own: own.start)
+
+
+def _numbered(text: str, start: int, end: int) -> list[Quantity]:
+    found: list[Quantity] = []
+    position = start
+    while match := _QUANTITY.search(text, position, end):
+        own = _quantity(match, start)
+        position = own.end if own else match.end("low")
+        if own and found and (joined := _joined_times(found[-1], own, text)):
+            found[-1] = joined
+        elif own:
+            found.append(_bounded(own, match))
+    return found
+
+
+def _joined_times(first: Quantity, second: Quantity, text: str) -> Quantity | None:
+    """Read "1 h 30 min" and "30 min to 1 h", in the smaller of their units."""
+    if not (first.kind == second.kind == "time" and first.unit and second.unit):
+        return None
+    factor, joint = factor_between(first.unit, second.unit), text[first.end : second.start].strip()
+    if not (factor and first.value and second.value):
+        return None
+    if factor > 1 and joint in ("", "and"):
+        return replace(second, start=first.start, value=first.value * factor + second.value)
+    if factor < 1 and joint in ("to", "-"):
+        return replace(first, end=second.end, min=first.value, max=round(second.value / factor, 6))
+    return None
+
+
+def _quantity(match: re.Match[str], sentence_start: int) -> Quantity | None:
+    text, start, end = match.string, match.start(), match.end()
+    if match["times"]:
+        least, most = _TIMES[match["times"].lower()], _TIMES.get(match["or"])
+        return Quantity(start, end, "count", least, "times", most and least, most)
+    unit, kind = standard_unit(match["unit"])
+    before = text[max(start - _CONTEXT, sentence_start) : start]
+    start -= len("between ") * before.endswith("between ")
+    is_article = match["low"].strip().lower() in ("a", "an")
+    if is_article and (kind != "time" or not before.endswith(("for ", "about "))):
+        return None
+    # "5 ml to 10 g of soil" and "1 ml and 2 ml" are two quantities.
+    differs = match["low_unit"] and standard_unit(match["low_unit"])[0] != unit
+    low, high = value_of(match["low"]), value_of(match["high"]) if match["high"] else None
+    is_descending = high is not None and high < low and kind != "temperature"
+    if differs or is_descending or (match["and"] and not before.endswith("between ")):
+        own = _QUANTITY.fullmatch(text, match.start(), match.end("low_unit"))
+        return own and _quantity(own, sentence_start) if match["low_unit"] else None
+    if unit == "g" and _SPINNING.search(before) and not _OF_SOMETHING.match(text, end):
+        unit, kind = "x g", "speed"
+    if unit == "x" and _BEFORE_COUNT.match(text, end) and not before.endswith(("to ", "of ")):
+        unit, kind = "times", "count"
+    if match["spread"]:
+        spread = value_of(match["spread"])
+        return Quantity(start, end, kind, low, unit, low - spread, low + spread)
+    if high is None:
+        return Quantity(start, end, kind, low, unit)
+    return Quantity(start, end, kind, min(low, high), unit, min(low, high), max(low, high))
+
+
+def _bounded(own: Quantity, match: re.Match[str]) -> Quantity:
+    after = match["after"] or ""
+    if match["most"] or after.endswith("less"):
+        value = own.value if own.max is None else own.max
+        return replace(own, value=value, min=None, max=value)
+    if match["least"] or after:
+        return replace(own, min=own.value, max=None)
+    return replace(own, approximate=bool(match["about"]))

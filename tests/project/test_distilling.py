@@ -1,0 +1,90 @@
+"""The scripts that make the bundled pipelines, at the size of the demo."""
+
+import random
+from dataclasses import replace
+
+import pytest
+import torch
+
+from scripts.biomed import models, stages
+from scripts.biomed.corpora import SIDE_EFFECTS
+from scripts.biomed.examples import example_of
+from scripts.biomed.labels import CHEMICAL, CID, DISEASE, LABELS
+from scripts.biomed.pipelines import assemble
+from scripts.distilling.lessons import Lesson
+from scripts.distilling.teaching import labelled, tagged
+from scripts.distilling.training import Share, train
+from scripts.wetlab.variations import names_in, parts, renamed
+from spacy_docrel import read
+from spacy_docrel.formats.record import from_doc
+
+from ..helpers import DEMO, examples_of, marked
+
+TYPES = [CHEMICAL, DISEASE]
+
+
+@pytest.fixture(scope="module")
+def records(blank):
+    return [from_doc(doc) for doc in read(DEMO / "train.pubtator", blank)][:12]
+
+
+def as_examples(record):
+    return [example_of(record, TYPES, SIDE_EFFECTS)]
+
+
+def test_what_a_student_learns_reaches_its_pipeline(records, blank, monkeypatch):
+    random.seed(0)
+    torch.manual_seed(0)
+    monkeypatch.setitem(models.STUDENTS, "cdr", (32, 32, models.GRAPH | {"width": 16}))
+    examples = [own for record in records for own in as_examples(record)]
+    recipe = replace(stages.DISTILLING, learn_rate=0.01, words_per_step=200, dropout=0, hiding=0)
+    model = train(models.student("cdr"), {"cdr": [Share(examples, 40)]}, recipe, print)
+    nlp = assemble(model, "cdr")
+    scores = nlp.evaluate(examples_of(nlp, DEMO / "train.pubtator")[:12])
+    assert scores["ents_f"] > 0.9 and scores["rel_f"] > 0.6
+    (found,) = tagged([records[0].text], model, {"cdr": TYPES})["cdr"]
+    assert [m[:2] for m in found.mentions] == [
+        (e.start_char, e.end_char) for e in nlp(found.text).ents
+    ]
+
+
+def test_abstracts_get_the_weighted_answers_of_the_teachers_in_any_order(records):
+    first, second = models.student("cdr"), models.GraphTeacher("cdr")
+
+    def answers(own, teachers):
+        examples = labelled(own, teachers, "cdr", as_examples)
+        return {tuple(example.instance.words): example.targets for example in examples}
+
+    one, other = answers(records, {first: 1}), answers(records, {second: 1})
+    both = answers(records[::-1], {first: 0.25, second: 0.75})
+    assert len(both) == len(records)
+    for words, mixed in both.items():
+        assert mixed == pytest.approx(0.25 * one[words] + 0.75 * other[words], abs=1e-5)
+        assert one[words] != pytest.approx(other[words], abs=1e-5)
+
+
+def test_what_a_corpus_does_not_mark_teaches_nothing(records):
+    model, logits = models.student("cdr"), {}
+    lesson = Lesson.of([example_of(records[0], [CHEMICAL], SIDE_EFFECTS)], model.spell)
+    words, heads = model.encode(lesson), model.heads["cdr"]
+    heads.ner.register_forward_hook(lambda *call: logits.update(ner=call[2][1]))
+    heads.relations.register_forward_hook(lambda *call: logits.update(relations=call[2].logits))
+    loss = heads(words, lesson, torch.zeros(len(words), dtype=torch.bool))
+    ner, relations = torch.autograd.grad(loss, [logits["ner"], logits["relations"]])
+    assert ner.any(0).nonzero().flatten().tolist() == [0]
+    assert relations.any(0).nonzero().flatten().tolist() == [LABELS.index(CID)]
+
+
+def test_the_parts_of_a_protocol_keep_their_annotation(blank):
+    random.seed(0)
+    relations = [(2 * step, "Acts-on", 2 * step + 1) for step in range(40)]
+    record = from_doc(marked(blank, "[Add|Action] [salt|Reagent].\n" * 40, relations))
+    cut = parts(record)
+    ends = [
+        [own.text[slice(*end.mentions[0])] for end in (relation.head, relation.tail)]
+        for own in cut
+        for relation in own.relations
+    ]
+    assert len(cut) > 2 and ends == 40 * [["Add", "salt"]]
+    names = names_in([record]) | {"Reagent": ["agar"]}
+    assert {renamed(record, names) for _ in range(20)} == {record.text, 40 * "Add agar.\n"}

@@ -1,0 +1,165 @@
+import csv
+import json
+from importlib.resources import files
+
+import jsonschema
+import pytest
+import spacy
+
+import spacy_docrel
+from spacy_docrel import DocRelError, to_graph, to_workflow, write
+
+from ..helpers import CASES, marked
+
+PROTOCOLS = CASES / "protocols"
+LAYOUTS = [PROTOCOLS / f"miniprep-{n}.txt" for n in ("plain", "paragraph", "wrapped", "markdown")]
+SCHEMA = json.loads((files("spacy_docrel.workflow") / "schema.json").read_text("utf-8"))
+
+
+@pytest.fixture(scope="module")
+def wetlab():
+    return spacy_docrel.load("wetlab")
+
+
+@pytest.fixture(scope="module")
+def minipreps(wetlab):
+    return [to_workflow(wetlab(path.read_text("utf-8"))) for path in LAYOUTS]
+
+
+def actions_of(text, relations=()):
+    return to_workflow(marked(spacy.blank("en"), text, relations))["actions"]
+
+
+def without(value, *keys):
+    if isinstance(value, dict):
+        return {key: without(own, *keys) for key, own in value.items() if not key.endswith(keys)}
+    return [without(own, *keys) for own in value] if isinstance(value, list) else value
+
+
+def values(action):
+    settings = action["settings"].items()
+    return {kind: (own[0]["value"], own[0]["unit"]) for kind, own in settings if own}
+
+
+def test_every_layout_gives_the_same_actions(minipreps):
+    plain, paragraph, *numbered = (without(own, "start", "end") for own in minipreps)
+    assert numbered == [plain, plain]
+    # A paragraph has no step 4 to refer to.
+    by_number = "step", "depends_on", "repeats"
+    assert without(paragraph["actions"], *by_number) == without(plain["actions"], *by_number)
+
+
+def test_offsets_are_those_of_the_users_text(minipreps):
+    for path, workflow in zip(LAYOUTS, minipreps, strict=True):
+        text = path.read_text("utf-8")
+        for action in workflow["actions"]:
+            assert text[action["start"] : action["end"]] == action["verb"]
+            for own in (*action["acts_on"], *action["settings"]["time"]):
+                assert (
+                    text[own["start"] : own["end"]].replace("**", "").split() == own["text"].split()
+                )
+
+
+def test_the_miniprep(minipreps):
+    actions = minipreps[-1]["actions"]
+    by_verb = {(action["step"], action["verb"].lower()): action for action in actions}
+    assert values(by_verb[1, "pellet"]) == {
+        "speed": (8000, "x g"),
+        "time": (3, "min"),
+        "temperature": (22, "°C"),
+    }
+    assert [own["verb"] for own in actions if own["negated"]] == ["vortex"]
+    assert by_verb[3, "incubate"]["settings"]["time"][0]["max"] == 5
+    assert by_verb[4, "centrifuge"]["number"] in by_verb[5, "apply"]["depends_on"]
+    repeated = [actions[number - 1]["step"] for number in by_verb[6, "repeat"]["repeats"]]
+    assert set(repeated) == {5, 6}
+    assert by_verb[7, "preheat"]["concurrent_with"] == [by_verb[6, "repeat"]["number"]]
+    assert by_verb[8, "incubate"]["condition"] == "If the plasmid is larger than 10 kb"
+    assert values(by_verb[8, "store"]) == {"temperature": (-20, "°C")}
+    totals = {own["name"]: own["totals"] for own in minipreps[-1]["materials"]}
+    assert totals["Buffer PE"] == [{"value": 3 * 750, "unit": "µl"}]
+    # What is preheated is what elutes.
+    assert by_verb[7, "preheat"]["number"] in by_verb[8, "elute"]["depends_on"]
+    assert totals["elution buffer"] == [{"value": 50, "unit": "µl"}]
+
+
+def test_what_is_forbidden_is_negated(wetlab):
+    actions = to_workflow(wetlab((PROTOCOLS / "negated-steps.txt").read_text("utf-8")))["actions"]
+    assert [(own["verb"], own["negated"]) for own in actions] == [
+        ("freeze", True),
+        ("heating", True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Do not [vortex|Action] or [shake|Action].", [True, True]),
+        ("Do not [vortex|Action], [invert|Action] instead.", [True, False]),
+        ("[Pipette|Action] slowly to avoid [foaming|Action].", [False, True]),
+        ("It must never be [frozen|Action] and is [kept|Action] cold.", [True, False]),
+        ("[Vortexing|Action] should be avoided.", [True]),
+        ("Do not forget to [mix|Action].", [False]),
+        ("For not more than 5 min [heat|Action] it.", [False]),
+        ("If it does not [dissolve|Action], [heat|Action] it.", [False]),
+    ],
+)
+def test_how_far_a_denial_reaches(text, expected):
+    assert [action["negated"] for action in actions_of(text)] == expected
+
+
+def test_a_condition_keeps_its_quantities_and_its_place():
+    first, second = actions_of("[Spin|Action] for 1 min and [dry|Action] until it is below 30 °C.")
+    assert (first["condition"], values(first)) == (None, {"time": (1, "min")})
+    assert (second["condition"], values(second)) == ("until it is below 30 °C", {})
+
+
+def test_an_earlier_action_is_named_by_number_and_nothing_depends_on_a_forbidden_one():
+    text = "[Heat|Action] for 5 min.\nDo not [shake|Action].\n[Cool|Action] for 1 h."
+    *_, last = actions_of(text, [(1, "Acts-on", 0), (2, "Acts-on", 1)])
+    assert (last["depends_on"], last["acts_on"], values(last)) == ([1], [], {"time": (1, "h")})
+
+
+def test_totals_convert_units_and_count_washes(blank):
+    text = (
+        "[Wash|Action] twice with 1 ml [PBS|Reagent].\n[Add|Action] 500 µl of [PBS|Reagent].\n"
+        "Do not [add|Action] 9 ml of [PBS|Reagent].\n[Add|Action] 2 g of [PBS|Reagent]."
+    )
+    relations = [(0, "Using", 1), (2, "Acts-on", 3), (4, "Acts-on", 5), (6, "Acts-on", 7)]
+    (material,) = to_workflow(marked(blank, text, relations))["materials"]
+    assert material["totals"] == [{"value": 2.5, "unit": "ml"}, {"value": 2, "unit": "g"}]
+    assert material["actions"] == [1, 2, 4]
+
+
+def test_a_doc_without_relations_is_refused(blank):
+    with pytest.raises(DocRelError, match="wetlab"):
+        to_workflow(blank("Add water."))
+
+
+def test_the_command_writes_json_of_the_schema(docrel, tmp_path, minipreps):
+    (tmp_path / "none.txt").write_text("")
+    assert "no action was found" in docrel("workflow", *LAYOUTS, "none.txt", "-o", "steps.json")
+    written = json.loads((tmp_path / "steps.json").read_text("utf-8"))
+    jsonschema.validate(written, SCHEMA)
+    assert [own["actions"] for own in written] == [*(own["actions"] for own in minipreps), []]
+
+
+def test_the_command_writes_tables_in_which_text_stays_text(docrel, tmp_path, blank):
+    text = "[Add|Action] 5 ml of [@water|Reagent] at -20 °C."
+    write([marked(blank, text, [(0, "Acts-on", 1)])], "in.spacy")
+    docrel("workflow", "in.spacy", "-o", "steps.csv", "--materials", "materials.csv")
+    (step,), (material,) = (
+        csv.DictReader((tmp_path / name).read_text("utf-8").splitlines())
+        for name in ("steps.csv", "materials.csv")
+    )
+    assert (step["acts_on"], step["temperature_value"]) == ("5 ml @water", "-20")
+    assert (material["name"], material["total"], material["unit"]) == ("'@water", "5", "ml")
+    assert ".json" in docrel("workflow", "in.spacy", "-o", "steps.xml", status=1)
+
+
+def test_a_graph_keeps_the_steps_apart(blank, docrel, tmp_path):
+    text = "[Add|Action] it to a [tube|Location].\n[Add|Action] more to the [tube|Location]."
+    docs = [marked(blank, text, [(0, "Site", 1), (2, "Site", 3)]) for _ in range(2)]
+    assert len(to_graph(docs)) == 8
+    write(docs, "rows.tsv")
+    assert "8 nodes" in docrel("graph", "rows.tsv", "-o", "out.graphml")
