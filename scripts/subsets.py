@@ -3,7 +3,6 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 from spacy.tokens import Doc
 
@@ -12,8 +11,6 @@ from spacy_docrel.document.content import Content
 from spacy_docrel.document.mentions import MENTIONS_KEY
 from spacy_docrel.document.words import word_keys
 from spacy_docrel.formats.record import Document, Record
-
-Text = TypeVar("Text", Doc, Record)
 
 _PHRASE_WORDS = 5
 _COPIED_SHARE = 0.7
@@ -51,13 +48,13 @@ def without_repeated_lines(docs: Sequence[Doc], seed: int) -> Iterator[Doc]:
         yield doc
 
 
-def unseen(test: Sequence[Text], train: Sequence[Text]) -> list[Text]:
+def unseen[Text: (Doc, Record)](test: Sequence[Text], train: Sequence[Text]) -> list[Text]:
     """Leave out documents that repeat a training one apart from case, spacing and punctuation."""
     seen = set(map(_letters, train))
     return [doc for doc in test if _letters(doc) not in seen]
 
 
-def without_copies(train: Sequence[Text], test: Sequence[Text]) -> list[Text]:
+def without_copies[Text: (Doc, Record)](train: Sequence[Text], test: Sequence[Text]) -> list[Text]:
     """Leave out training documents that have most of the text of any one test document."""
     phrases = [_phrases(doc) for doc in test]
     owners = defaultdict(list)

@@ -8,6 +8,7 @@ import torch
 from hypothesis import settings
 
 from spacy_docrel.cli import main
+from spacy_docrel.document.description import DEFAULT_MODEL
 
 from .helpers import DEMO, SMALL_GRAPH, train
 
@@ -43,6 +44,15 @@ def data():
     if not os.environ.get("DOCREL_DATA"):
         pytest.skip("needs the public corpora: set DOCREL_DATA to their folder")
     return Path(os.environ["DOCREL_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def hub():
+    transformers = pytest.importorskip("transformers", reason="needs the transformers extra")
+    try:
+        transformers.AutoConfig.from_pretrained(DEFAULT_MODEL)
+    except OSError:
+        pytest.skip("needs the Hugging Face hub")
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ class School:
         random.seed(0)
         torch.manual_seed(0)
         # Millions of examples stay alive throughout, and each collection would walk through them.
-        gc.disable()
+        gc.set_threshold(10**6)
         torch.set_float32_matmul_precision("high")
         # cuDNN's attention would be compiled for each new length.
         torch.backends.cuda.enable_cudnn_sdp(False)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from enum import Enum
+from enum import StrEnum
 from pathlib import Path
 from statistics import mean
 
@@ -16,7 +16,7 @@ from .retired import with_current_ids
 from .vocabularies import read_vocabularies
 
 
-class Split(str, Enum):
+class Split(StrEnum):
     dev = "dev"
     test = "test"
 

@@ -29,7 +29,7 @@ def main(
 ) -> None:
     library = Library.at(folder)
     task = Task(library.training[CORPORA[0]])
-    student = task.student().start_from(safetensors.torch.load_file(folder / f"{NAME}.safetensors"))
+    student = task.student(safetensors.torch.load_file(folder / f"{NAME}.safetensors"))
     # Rounded as a bundle is, so that the weights which the package has compare equal.
     parts = student.half().float(), task.types, task.schema, range(len(task.schema.labels))
     # Calibration leaves its words in the vocabulary, and so has a pipeline of its own.

@@ -14,13 +14,13 @@ from spacy_docrel.nn.pairs.fast_context_aware import FastContextAware
 from spacy_docrel.preparing.plan import gold_of
 
 from ..distilling.examples import Example, usable
-from ..distilling.network import Heads, Student
+from ..distilling.network import Heads, Model, State, Student
 from .corpora import CORPORA
 
 NAME = "wetlab"
 READER = DocReader(grouping="mention", segmentation="steps")
 MAX_DISTANCE = 8
-WIDTH, NER_WIDTH = 256, 128
+NER_WIDTH = 128
 PAIRS = {"width": 96, "mention_width": 128, "depth": 3}
 # The older corpora give these the same meaning, between two things of one sentence.
 _AGREED_LABELS = {"Setting", "Measure", "Mod-Link", "Count", "Or", "Using", "Site", "Acts-on"}
@@ -63,5 +63,9 @@ class Task:
             is_symmetric=False,
         )
 
-    def student(self) -> Student:
-        return Student(NAME, self.heads(WIDTH, PAIRS), WIDTH, learns_spellings=False)
+    def student(self, start: State) -> Model:
+        """It has the width of the encoder that it starts from."""
+        width = len(start["encoder.norm.bias"])
+        return Student(NAME, self.heads(width, PAIRS), width, learns_spellings=False).start_from(
+            start
+        )

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from spacy_docrel.document.annotation import Entity
+from spacy_docrel.document.annotation import Entity, Mention, Offsets
 from spacy_docrel.document.sentences import line_starts
 from spacy_docrel.formats.record import Record
 
@@ -40,31 +40,36 @@ def names_in(records: Iterable[Record]) -> Names:
     return names
 
 
-def renamed(record: Record, names: Names) -> str:
-    """Return the text with other things in it. What was one thing stays one."""
+def renamed(record: Record, names: Names) -> Record:
+    """Put other things into the text. What was one thing stays one."""
     chosen: dict[str, str] = {}
-    text, reached = "", 0
+    text, reached, moved = "", 0, {}
     for start, end, label, *_ in sorted(record.mentions):
         if start >= reached:
             old = record.text[start:end]
             changes = random.random() < (_SHARE_OF_ACTIONS if label == "Action" else _SHARE_RENAMED)
             new = chosen.setdefault(old.lower(), random.choice(names[label]) if changes else "")
             text, reached = text + record.text[reached:start] + (new or old), end
-    return text + record.text[reached:]
+            moved[start, end] = len(text) - len(new or old), len(text)
+    return _with_text(record, text + record.text[reached:], moved)
 
 
 def _between(record: Record, start: int, end: int) -> Record:
-    def is_inside(*places: Sequence) -> bool:
-        return all(start <= place[0] and place[1] <= end for place in places)
+    inside = (own for own in record.mentions if start <= own.start and own.end <= end)
+    moved = {(own.start, own.end): (own.start - start, own.end - start) for own in inside}
+    return _with_text(record, record.text[start:end], moved)
 
-    def moved(entity: Entity) -> Entity:
-        return entity._replace(mentions=tuple((a - start, b - start) for a, b in entity.mentions))
 
-    mentions = (m for m in record.mentions if is_inside(m))
-    relations = (r for r in record.relations or () if is_inside(*r.head.mentions, *r.tail.mentions))
-    return Record(
-        record.id,
-        record.text[start:end],
-        [m._replace(start=m.start - start, end=m.end - start) for m in mentions],
-        [r._replace(head=moved(r.head), tail=moved(r.tail)) for r in relations],
-    )
+def _with_text(record: Record, text: str, moved: Mapping[Offsets, Offsets]) -> Record:
+    """Keep the mentions that have a new place, and the relations between those."""
+
+    def entity(own: Entity) -> Entity:
+        return own._replace(mentions=tuple(moved[place] for place in own.mentions))
+
+    mentions = [Mention(*moved[own[:2]], *own[2:]) for own in record.mentions if own[:2] in moved]
+    relations = [
+        own._replace(head=entity(own.head), tail=entity(own.tail))
+        for own in record.relations or ()
+        if {*own.head.mentions, *own.tail.mentions} <= moved.keys()
+    ]
+    return Record(record.id, text, mentions, relations)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import spacy
 import typer
@@ -14,8 +14,6 @@ from ..formats.files.source import ReadOptions
 from ..formats.inputs import read_documents
 from ..formats.record import Document
 from ..formats.report import Report
-
-T = TypeVar("T")
 
 # The exit status when the output was written, but some documents were set aside.
 SOME_REFUSED = 3
@@ -38,7 +36,7 @@ def read_all(
     return iter(progress(read_documents(paths, options, report, vocab), "documents"))
 
 
-def progress(items: Iterable[T] | None, unit: str, **settings: Any) -> tqdm:
+def progress[T](items: Iterable[T] | None, unit: str, **settings: Any) -> tqdm:
     """A progress bar that appears only if the work takes a while."""
     return tqdm(items, unit=f" {unit}", delay=2, mininterval=1, leave=False, **settings)
 

@@ -12,7 +12,7 @@ from ..errors import DocRelError
 
 # A predicted document carries its description under this name, to review and on to training.
 DESCRIPTION = "description"
-DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+DEFAULT_MODEL = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 
 _KEYS = ("relations", "entities", "model", "threshold", "max_distance")
 _RELATION_KEYS = ("head", "tail", "means", "symmetric")

@@ -14,11 +14,11 @@ from .annotation import Entity, Offsets
 LOCAL = "local:"
 
 _NO_ID = frozenset({"", "-", "-1", "NIL"})
-# The names that PubTator3, BioRED and scispaCy have for the types with vocabularies of their own.
+# The names that PubTator3, BioRED, DrugProt and scispaCy have for the types with vocabularies.
 _TYPE_NAMES = {
     "chemical": ("chemicalentity", "simple_chemical"),
     "disease": ("diseaseorphenotypicfeature",),
-    "gene": ("geneorgeneproduct", "gene_or_gene_product", "ggp"),
+    "gene": ("geneorgeneproduct", "gene_or_gene_product", "ggp", "gene-y", "gene-n"),
     "variant": ("sequencevariant", "mutation", "dnamutation", "proteinmutation", "snp"),
     "species": ("organismtaxon", "organism", "taxon"),
     "cellline": ("cell_line",),

@@ -1,10 +1,9 @@
-"""Reading a Doc's tokens, which another tokenizer made, and putting mentions onto them."""
+"""Putting mentions onto a Doc's tokens, which another tokenizer made."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
 
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
@@ -16,20 +15,13 @@ from .sentences import trim
 _SENT_START = {True: 1, False: 2**64 - 1, None: 0}
 
 
-def text_of(doc: Doc) -> str:
-    """As `doc.text`, which makes an object of each token and takes five times as long."""
-    spellings, spaces = _columns(doc, "ORTH", "SPACY")
-    words = map(doc.vocab.strings.__getitem__, spellings)
-    return "".join([word + " " if own else word for word, own in zip(words, spaces, strict=True)])
-
-
 def add_ents(doc: Doc, mentions: Sequence[Mention]) -> None:
     """Add the mentions to `doc.ents`, unless they overlap one that is there.
 
     A token is split where a mention ends inside it. But if earlier components have encoded or
     parsed the tokens, those stay as they are, and the mention grows to fit them.
     """
-    text, present = text_of(doc), doc.ents
+    text, present = doc.text, doc.ents
     places = [trim(text, *mention[:2]) for mention in mentions]
     if not _tokens_are_in_use(doc):
         _split_tokens(doc, (offset for place in places for offset in place))
@@ -44,22 +36,18 @@ def add_ents(doc: Doc, mentions: Sequence[Mention]) -> None:
     doc.set_ents([*present, *new])
 
 
-def _columns(doc: Doc, *attributes: str) -> Any:
-    return doc.to_array([*attributes]).reshape(-1, len(attributes)).T.tolist()
-
-
 def _tokens_are_in_use(doc: Doc) -> bool:
     has_transformer_data = Doc.has_extension("trf_data") and doc._.trf_data is not None
     return has_transformer_data or bool(doc.tensor.size) or doc.has_annotation("DEP")
 
 
 def _split_tokens(doc: Doc, offsets: Iterable[int]) -> None:
-    starts, lengths = _columns(doc, "IDX", "LENGTH")
+    starts, lengths = doc.to_array(["IDX", "LENGTH"]).reshape(-1, 2).T.tolist()
     cuts: dict[int, set[int]] = defaultdict(set)
     for offset in offsets:
         position = bisect_right(starts, offset) - 1
         if 0 < offset - starts[position] < lengths[position]:
-            cuts[position].add(offset - starts[position])
+            cuts[position].add(int(offset - starts[position]))
     if not cuts:
         return
     has_sentences = doc.has_annotation("SENT_START")

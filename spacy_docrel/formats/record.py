@@ -26,7 +26,6 @@ from ..document.storage import (
     store_relations,
     store_source,
 )
-from ..document.tokens import text_of
 from ..errors import DocRelError
 
 _PRIMING_CHARACTERS = 10_000
@@ -125,7 +124,7 @@ def from_doc(doc: Doc) -> Record:
         if (start, end) not in places
     }
     about = details, load_coverage(doc), get_metadata(doc)
-    return Record(doc_id, text_of(doc), sorted(mentions), relations, *about)
+    return Record(doc_id, doc.text, sorted(mentions), relations, *about)
 
 
 def prime_tokenizer(nlp: Language, documents: Iterable[Document]) -> None:
@@ -140,7 +139,7 @@ def prime_tokenizer(nlp: Language, documents: Iterable[Document]) -> None:
 
 def _tokenize(text: str, nlp: Language) -> Doc:
     doc = nlp.make_doc(text)
-    if text_of(doc) == text:
+    if doc.text == text:
         return doc
     # Some languages' tokenizers change white space, which would shift every offset after it.
     words, spaces = get_words_and_spaces([token.text for token in doc], text)

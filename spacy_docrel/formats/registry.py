@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import DocRelError
 from . import (
@@ -33,8 +33,6 @@ from .files.source import Source
 from .literature import citations, europe_pmc, jats, pdf, pubmed, tables, text, word
 from .record import Document
 from .report import Report
-
-T = TypeVar("T")
 
 READERS: dict[str, Callable[[Source], Iterator[Document]]] = {
     "pubtator": pubtator.read,
@@ -103,7 +101,7 @@ def output_format(path: Path) -> str:
     return _BY_SUFFIX[suffix]
 
 
-def choose(options: Mapping[str, T], name: str, verb: str) -> T:
+def choose[T](options: Mapping[str, T], name: str, verb: str) -> T:
     if name not in options:
         raise DocRelError(f"Cannot {verb} the format {name!r}. Choose from: {', '.join(options)}.")
     return options[name]

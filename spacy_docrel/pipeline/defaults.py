@@ -16,7 +16,7 @@ FRESH_ENCODER: Block = {
     "width": 256,
 }
 # DeBERTaV3 with 22 million weights in its layers, after training on entailment.
-GENERAL_TRANSFORMER = "cross-encoder/nli-deberta-v3-xsmall"
+GENERAL_TRANSFORMER = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 _GRAPH: Block = {"@architectures": "spacy_docrel.SalientGraph.v1", "encoder": PRETRAINED_ENCODER}
 # By what the relations are between. Single mentions make no graph that is worth its cost.
 RELATION_MODELS: dict[str, Block] = {
@@ -48,4 +48,9 @@ TRANSFORMER_OPTIMIZER: Block = {
     "use_averages": False,
 }
 # A model that knows its labels from their descriptions has only to be corrected.
-DESCRIBED_OPTIMIZER: Block = {"learn_rate": 4e-5, "L2": 0.0, "grad_clip": 1.0}
+DESCRIBED_OPTIMIZER: Block = {
+    "learn_rate": 4e-5,
+    "L2": 0.0,
+    "grad_clip": 1.0,
+    "use_averages": False,
+}

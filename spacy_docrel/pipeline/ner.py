@@ -23,7 +23,7 @@ from ..document.mentions import find_mentions, has_mentions
 from ..document.reader import marked_starts
 from ..document.sentences import Segmentation
 from ..document.storage import load_coverage, mark_entities_as_predicted
-from ..document.tokens import add_ents, text_of
+from ..document.tokens import add_ents
 from ..errors import DocRelError
 from ..features.batching import Batch, group_by_size
 from ..features.instances import Instance, words_only
@@ -168,7 +168,7 @@ class WordNer(TrainablePipe):
         return 1
 
     def _pieces(self, doc: Doc) -> list[Instance]:
-        content = Content(text_of(doc), (), self.segmentation, marked_starts(doc))
+        content = Content(doc.text, (), self.segmentation, marked_starts(doc))
         whole = words_only(content, _MAX_SENTENCES)
         n_sentences = len(whole.sentence_lengths)
         if n_sentences <= _MAX_SENTENCES:

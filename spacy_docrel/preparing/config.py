@@ -129,6 +129,7 @@ class Recipe:
             "max_distance": self.plan.max_distance,
             "exclusive": self.plan.exclusive,
             **({"symmetric": sorted(reader.symmetric)} if reader.symmetric else {}),
+            **({"label_map": reader.label_map} if reader.label_map else {}),
             **({"use_gold_ents": False} if self.options.ner else {}),
             "model": model,
         }

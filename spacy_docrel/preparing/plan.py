@@ -8,7 +8,7 @@ import numpy as np
 
 from ..document.entities import Grouping
 from ..document.gold import Gold
-from ..document.identifiers import is_linked
+from ..document.identifiers import is_linked, standard_type
 from ..document.reader import DocReader
 from ..document.sentences import Segmentation
 from ..document.words import word_keys
@@ -63,6 +63,7 @@ def make_plan(
     reader = DocReader(
         grouping=grouping or ("entity" if _relates_ids(sample) else "mention"),
         segmentation=_segmentation(sample),
+        label_map=_merged_types(annotated),
         symmetric=frozenset(symmetric) | _annotated_both_ways(annotated),
     )
     words = Counter(word for record in sample for word in word_keys(record.content().plain.text))
@@ -91,6 +92,14 @@ def _relates_ids(records: Sequence[Record]) -> bool:
         )
         has_id += [entity.linked or not linked.isdisjoint(entity.mentions) for entity in entities]
     return 2 * sum(has_id) > len(has_id)
+
+
+def _merged_types(records: Sequence[Record]) -> dict[str, str]:
+    """Two names for one type, such as `GENE-Y` and `GENE-N`, are one to the model. Other data will
+    have a third."""
+    labels = {mention.label.casefold() for record in records for mention in record.mentions}
+    n_names = Counter(map(standard_type, labels))
+    return {own: kind for own in sorted(labels) if n_names[kind := standard_type(own)] > 1}
 
 
 def _annotated_both_ways(records: Sequence[Record]) -> frozenset[str]:

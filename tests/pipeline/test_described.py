@@ -10,7 +10,6 @@ from spacy.cli.train import train as spacy_train
 
 from spacy_docrel import DocRelError, load, read
 from spacy_docrel.architectures import entailment_reader
-from spacy_docrel.document.description import DEFAULT_MODEL
 
 from ..helpers import triples
 
@@ -35,6 +34,7 @@ def tiny(tmp_path_factory):
         **{"vocab_size": len(pieces), "hidden_size": 16, "pooler_hidden_size": 16},
         **{"num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16},
         **{"relative_attention": True, "position_buckets": 256, "pos_att_type": ["p2c", "c2p"]},
+        share_att_key=True,
         id2label={0: "neutral", 1: "entailment"},
         label2id={"neutral": 0, "entailment": 1},
         initializer_range=0.5,
@@ -50,11 +50,7 @@ def described(tiny, tmp_path):
     return tmp_path / "relations.yml"
 
 
-def test_the_default_model_reads_direction_denial_and_the_next_sentence(tmp_path):
-    try:
-        pytest.importorskip("transformers").AutoConfig.from_pretrained(DEFAULT_MODEL)
-    except OSError:
-        pytest.skip("needs the Hugging Face hub")
+def test_the_default_model_reads_direction_denial_and_the_next_sentence(hub, tmp_path):
     (tmp_path / "relations.yml").write_text(DESCRIPTION)
     expected = {
         "Zinc caused nausea.": [("Zinc", "causes", "nausea")],

@@ -120,6 +120,12 @@ def test_init_says_what_it_starts_from_and_how_long_it_takes(docrel, blank, tmp_
     assert "MarkedTransformer" in (tmp_path / "config.cfg").read_text()
 
 
+def test_two_names_for_one_type_are_one_to_the_model(blank):
+    text = "[Zinc|CHEMICAL] binds [p53|GENE-Y] and [kinases|GENE-N]."
+    plan = make_plan([from_doc(marked(blank, text, [(0, "binds", 1)]))])
+    assert [*map(plan.reader.entity_type, ["GENE-Y", "GENE-N", "GENE"])] == 3 * ["gene"]
+
+
 def test_a_batch_has_more_documents_where_relations_are_rare(blank):
     plan = replace(make_plan([*map(from_doc, read(TRAIN, blank))]), n_documents=3000)
     sizes = [

@@ -87,4 +87,4 @@ def test_the_parts_of_a_protocol_keep_their_annotation(blank):
     ]
     assert len(cut) > 2 and ends == 40 * [["Add", "salt"]]
     names = names_in([record]) | {"Reagent": ["agar"]}
-    assert {renamed(record, names) for _ in range(20)} == {record.text, 40 * "Add agar.\n"}
+    assert {renamed(record, names).text for _ in range(20)} == {record.text, 40 * "Add agar.\n"}

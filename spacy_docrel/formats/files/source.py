@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import TextIO
 from xml.etree import ElementTree
 
 from spacy.vocab import Vocab
@@ -15,8 +15,6 @@ from ...errors import DocRelError
 from ..record import Record
 from ..report import Report
 from .opening import DEFAULT_ENCODING, NOT_XML, bare_name, open_text
-
-T = TypeVar("T")
 
 # A line, or a file that is one document. Past this it is not even read to its end.
 MAX_CHARACTERS = 2**26
@@ -88,7 +86,7 @@ class Source:
                 "without a password."
             ) from error
 
-    def records(
+    def records[T](
         self, items: Iterable[tuple[str, T]], build: Callable[[T, str], Record | None], needs: str
     ) -> Iterator[Record]:
         """Build a record from each item at its place, or refuse that item alone.
