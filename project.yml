@@ -31,7 +31,8 @@ workflows:
   mstg: [mstg-default, mstg-papers, summarise]
   ablations: [cdr-alone, ablate-default, ablate-paper, summarise]
   pretraining: [spellings, vectors, encoder]
-  biomed: [shared-encoder, linker, deep-teacher, marked-teacher, sentence-teacher, distil, bundle-biomed, score-biomed]
+  # wetlab stands on the encoder of biomed, and so is rebuilt after it.
+  biomed: [linker, train-biomed, bundle-biomed, score-biomed, bundle-wetlab]
   studies: [data-size, distinct-lines, summarise]
 
 commands:
@@ -219,12 +220,6 @@ commands:
       - "python -m scripts.spellings '${vars.text}' -o spacy_docrel/data/spellings.txt.gz"
     no_skip: true
 
-  - name: shared-encoder
-    help: "Pretrain the encoder of biomed and cdr"
-    script:
-      - "python -m scripts.pretrain_shared '${vars.text}' -o training/shared-encoder.safetensors"
-    no_skip: true
-
   - name: linker
     help: "Build the bundled linker, and one that has not seen the dev sets"
     script:
@@ -232,31 +227,11 @@ commands:
       - "python -m scripts.linking.build spacy_docrel/data/linker.bin --with-dev"
     no_skip: true
 
-  - name: deep-teacher
-    help: "Train a deep model on every biomedical corpus, and then on BioRED and CDR"
+  - name: train-biomed
+    help: "Train the teachers, and then biomed and cdr on what they label. This wants a GPU"
     script:
-      - "python -m scripts.biomed.train broad training --text '${vars.text}' --share ${vars.share}"
-      - "python -m scripts.biomed.train focused training --text '${vars.text}' --share ${vars.share}"
-    no_skip: true
-
-  - name: marked-teacher
-    help: "Train a relation model whose encoder sees the mentions"
-    script:
-      - "python -m scripts.biomed.train marked training --text '${vars.text}' --share ${vars.share}"
-      - "python -m scripts.biomed.train marked-cdr training --text '${vars.text}' --share ${vars.share}"
-    no_skip: true
-
-  - name: sentence-teacher
-    help: "Fine-tune a transformer on single sentences"
-    script:
-      - "python -m scripts.biomed.train sentences training --text '${vars.text}' --share ${vars.share}"
-    no_skip: true
-
-  - name: distil
-    help: "Train biomed and cdr on the corpora and on what the teachers label"
-    script:
-      - "python -m scripts.biomed.train biomed training --text '${vars.text}' --share ${vars.share}"
-      - "python -m scripts.biomed.train cdr training --text '${vars.text}' --share ${vars.share}"
+      - "python -m scripts.biomed.library training --text '${vars.text}' --share ${vars.share}"
+      - "python -m scripts.biomed.train training --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: bundle-biomed
@@ -280,9 +255,10 @@ commands:
   - name: bundle-wetlab
     help: "Train the bundled wetlab pipeline and score it"
     script:
-      - "python -m scripts.experiment wetlab mstg --config fast_context_aware --steps 1200 --seed 0 --without-copies --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.wetlab training/wetlab/seed-0/model-last --steps 1000 --gpu-id ${vars.gpu_id}"
-      - "python -m scripts.score_bundle wetlab"
+      - "python -m scripts.wetlab.corpora training"
+      - "python -m scripts.wetlab.train training --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.wetlab.bundle training"
+      - "python -m scripts.wetlab.score"
     no_skip: true
 
   - name: summarise

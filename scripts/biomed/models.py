@@ -55,8 +55,7 @@ class GraphTeacher(Model):
     """The document graph, on an encoder that sees where the mentions are."""
 
     def __init__(self, pipeline: str, width: int = 256) -> None:
-        noise = dict.fromkeys(["embedding_dropout", "word_dropout", "mention_dropout"], 0.0)
-        encoder = with_vectors(ContextEncoder, width=width, n_entity_types=len(TYPES), **noise)
+        encoder = with_vectors(ContextEncoder, width=width, n_entity_types=len(TYPES))
         super().__init__(encoder, {pipeline: heads(width, 128, GRAPH | {"walk_steps": 2})})
 
     def read(self, embedded: Tensor, lesson: Lesson) -> Tensor:

@@ -9,6 +9,7 @@ from torch.nn import functional
 from spacy_docrel.architectures.pretrained import VECTORS
 from spacy_docrel.architectures.word_inputs import spelling_hashes, word_inputs
 from spacy_docrel.features.batching import Batch
+from spacy_docrel.nn.encoders.noise import Noise
 from spacy_docrel.nn.encoders.shared_encoder import SharedEncoder
 from spacy_docrel.nn.loss import decision_loss, span_targets
 from spacy_docrel.nn.span_finder import SpanFinder
@@ -120,7 +121,7 @@ class Student(Model):
 
 def with_vectors(kind: Any, **settings: Any) -> Any:
     table = load_vectors(VECTORS)
-    encoder = kind(n_vectors=len(table.words), vector_width=table.width, **settings)
+    encoder = kind(n_vectors=len(table.words), vector_width=table.width, noise=Noise(), **settings)
     encoder.lexicon.vectors[:-1] = torch.tensor(table.directions)
     return encoder
 

@@ -18,11 +18,12 @@ from thinc.types import Floats2d
 from torch import Tensor
 
 from ..features.batching import Batch
+from ..nn.encoders.noise import Noise
 from ..nn.encoders.shared_encoder import SharedEncoder, depth_of
+from .lexicon_encoders import encode
 from .needs import NEEDS, Needs
 from .pretrained import SHARED_ENCODER, read_weights, start_from_weights
-from .shim import ModuleShim, backpropagate, run_module, shim_of, to_floats
-from .word_inputs import spelling_hashes, word_inputs
+from .shim import ModuleShim, shim_of, to_floats
 
 NAME = "spacy_docrel.SharedBiLSTM.v1"
 
@@ -57,15 +58,22 @@ _WAITING = _Waiting()
 
 
 @registry.architectures(NAME)
-def build_shared_bilstm(weights: str | None = None) -> Model[Batch, Floats2d]:
+def build_shared_bilstm(
+    weights: str | None = None,
+    embedding_dropout: float = 0.1,
+    word_dropout: float = 0.0,
+    mention_dropout: float = 0.0,
+    adversarial: float = 0.0,
+) -> Model[Batch, Floats2d]:
     """Training starts from the encoder of `biomed`, or from a file of `weights`."""
+    noise = Noise(embedding_dropout, word_dropout, mention_dropout)
     return Model(
         NAME,
-        _forward,
+        partial(_forward, adversarial),
         init=partial(_initialize, Path(weights or SHARED_ENCODER)),
         dims={"nO": None},
         attrs={"dropout_rate": 0.0, "rows": {}, NEEDS: Needs(reads_tokens=False)},
-        shims=[ModuleShim(SharedEncoder)],
+        shims=[ModuleShim(partial(SharedEncoder, noise=noise))],
     )
 
 
@@ -74,14 +82,13 @@ def _initialize(path: Path, model: Model, X: Batch, Y: None = None) -> None:
     start_from_weights(model, state, depth=depth_of(state))
 
 
-def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
-    output = _encode(model, batch, is_train) if is_train else _encode_once(model, batch)
-    return to_floats(output), partial(backpropagate, output)
-
-
-def _encode(model: Model, batch: Batch, is_train: bool) -> Tensor:
-    inputs = word_inputs(batch, model.attrs["rows"], spelling_hashes)
-    return run_module(model, *inputs, batch.layout.sentence_lengths, is_train=is_train)
+def _forward(
+    adversarial: float, model: Model, batch: Batch, is_train: bool
+) -> tuple[Floats2d, Callable]:
+    if not is_train:
+        return to_floats(_encode_once(model, batch)), lambda _: None
+    output, backprop = encode(model, batch, is_train, adversarial)
+    return to_floats(output), backprop
 
 
 def _encode_once(model: Model, batch: Batch) -> Tensor:
@@ -94,7 +101,7 @@ def _encode_once(model: Model, batch: Batch) -> Tensor:
     has_mentions = len(batch.layout.mention_words) > 0
     if has_mentions and (states := _WAITING.take(keys)):
         return torch.cat(states)
-    output = _encode(model, batch, False)
+    output, _ = encode(model, batch, False)
     if not has_mentions:
         _WAITING.add(keys, list(output.split(batch.layout.sentence_lengths.tolist())))
     return output

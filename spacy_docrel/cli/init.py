@@ -9,7 +9,7 @@ from ..document.description import Description
 from ..errors import DocRelError
 from ..formats.files.opening import DEFAULT_ENCODING, check_target, replacing
 from ..formats.files.source import ReadOptions
-from ..formats.record import as_records
+from ..formats.record import Record, as_records
 from ..formats.report import Report
 from ..preparing.config import Options, Recipe
 from ..preparing.data_folder import (
@@ -50,7 +50,6 @@ def init(
     layer: options.Layers = None,
 ) -> None:
     """Write a training config that suits the data. Without --dev, a fifth is set aside for it."""
-    folder = output.with_name(f"{output.stem}-data")
     protect_inputs([train, *filter(None, [dev])], output)
     check_target(output)
     if lang:
@@ -62,20 +61,23 @@ def init(
     print_report(report)
     description = Description.carried_by(record.details for record in records)
     plan = make_plan(records, grouping or ("entity" if description else None), symmetric or ())
-    chosen = Options(
-        str(train), str(dev) if dev else None, lang, ner, gpu, vectors, transformer, small
-    )
+    # Predictions are learned in order to get them more quickly.
     is_predicted = has_scores(records)
+    chosen = Options(
+        str(train),
+        str(dev) if dev else None,
+        lang,
+        ner,
+        gpu,
+        vectors,
+        transformer,
+        small or is_predicted,
+    )
     if is_predicted or not (dev and _is_spacy(train) and _is_spacy(dev)):
-        if str(output) in stand_ins:
-            raise DocRelError("The data is prepared beside the config. Name a file in place of -.")
         held_out = list(as_records(read_all([dev], reading, Report()))) if dev else None
-        protect_inputs([train, *filter(None, [dev])], folder / "train.spacy", folder / "dev.spacy")
-        paths = write_splits(records, held_out, folder, blank(Recipe(plan, chosen).language))
-        chosen = replace(chosen, train=str(paths[0]), dev=str(paths[1]))
-        say(f"Wrote the training set and the dev set to {folder}.")
+        chosen = _with_prepared_data(Recipe(plan, chosen), records, held_out, output)
     if description and description.entities and not ner:
-        chosen = replace(chosen, entities=save_entity_pipeline(description, folder))
+        chosen = replace(chosen, entities=save_entity_pipeline(description, _data_folder(output)))
         say("The pipeline will find the entities that the description names.")
     if description and not (is_predicted or transformer or vectors):
         chosen = replace(chosen, description=with_new_relations(description, records))
@@ -90,6 +92,22 @@ def init(
         say(f"If {label!r} means no relation, convert again with --no-relation {label}.")
     command = f"spacy train {shlex.quote(str(output))} -o training" + " --gpu-id 0" * gpu
     say(f"Wrote {output}. Train with: {command}")
+
+
+def _with_prepared_data(
+    recipe: Recipe, records: list[Record], held_out: list[Record] | None, output: Path
+) -> Options:
+    if str(output) in stand_ins:
+        raise DocRelError("The data is prepared beside the config. Name a file in place of -.")
+    folder, given = _data_folder(output), filter(None, [recipe.options.train, recipe.options.dev])
+    protect_inputs([*map(Path, given)], folder / "train.spacy", folder / "dev.spacy")
+    train, dev = write_splits(records, held_out, folder, blank(recipe.language))
+    say(f"Wrote the training set and the dev set to {folder}.")
+    return replace(recipe.options, train=str(train), dev=str(dev))
+
+
+def _data_folder(config: Path) -> Path:
+    return config.with_name(f"{config.stem}-data")
 
 
 def _explain(recipe: Recipe) -> None:

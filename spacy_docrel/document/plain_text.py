@@ -43,6 +43,10 @@ class PlainText:
         ends = self._origins.searchsorted(self._origins[ends - 1], side="right")
         return np.stack([self._origins[starts], self._text_ends[self._origins[ends]]], axis=1)
 
+    def is_markup(self, start: int, end: int) -> list[bool]:
+        """Tell for each of these characters of the original whether it only lays the text out."""
+        return (np.diff(self._text_ends[start : end + 1]) == 0).tolist()
+
     def _remove_markup(self) -> None:
         edits, self._text_ends = list(without_markup(self.text)), self._origins.copy()
         for start, end, _ in edits:

@@ -9,6 +9,7 @@ from ..pipeline.starting_points import bundled_model
 from .plan import Plan
 
 _BIOMED = "biomed"
+_SMALL_CORPUS_WORDS = 300_000
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,7 @@ def choose_start(
         reason = "The text reads like protocols, so it starts from word vectors and spellings."
         return _small(plan, defaults.FRESH_ENCODER, reason, defaults.NER_MODEL["encoder"])
     if plan.is_biomedical:
-        reason = f"The text is biomedical, so it starts from the encoder and network of {_BIOMED}."
-        model = bundled_model(_BIOMED)
-        optimizer = defaults.OPTIMIZER | defaults.FINE_TUNING_OPTIMIZER
-        return Start(reason, model, model["encoder"], 5_000, optimizer, bundle=_BIOMED)
+        return _from_biomed(plan)
     if not small and find_spec("transformers"):
         name = defaults.GENERAL_TRANSFORMER
         reason = f"The text is general English, so it starts from {name}, which training downloads."
@@ -54,6 +52,17 @@ def choose_start(
     if not small:
         reason += " For a general one, install the `transformers` extra and run this again."
     return _small(plan, defaults.PRETRAINED_ENCODER, reason, defaults.NER_MODEL["encoder"])
+
+
+def _from_biomed(plan: Plan) -> Start:
+    reason = f"The text is biomedical, so it starts from the encoder and network of {_BIOMED}."
+    is_small = plan.n_documents * plan.words_per_document < _SMALL_CORPUS_WORDS
+    noise = defaults.SMALL_CORPUS_NOISE if is_small else defaults.FINE_TUNING_NOISE
+    model = bundled_model(_BIOMED)
+    relations = model | {"encoder": model["encoder"] | noise}
+    optimizer = defaults.OPTIMIZER | defaults.FINE_TUNING_OPTIMIZER
+    speed = 2_500 if is_small else 5_000
+    return Start(reason, relations, model["encoder"], speed, optimizer, bundle=_BIOMED)
 
 
 def _small(plan: Plan, encoder: Block, reason: str, ner_encoder: Block | None = None) -> Start:

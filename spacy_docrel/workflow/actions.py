@@ -16,6 +16,10 @@ from .steps import references
 ROLES = {"Acts-on": "acts_on", "Site": "site", "Using": "using"}
 
 _GERUND = re.compile(r" (?:\w+ly |any |excessive |repeated )?(\w+ing)\b")
+_SURE_VERB = re.compile(
+    r"(?i)\b(?:do not|don't|(?:care|careful|sure) not to|(?<![a-z] )never) (?:\w+ly )?"
+    r"(?!be\b|have\b|need\b|forget\b|worry\b)([a-z][a-z-]+)|\b(repeat)\b(?= (?:\w+ ){0,2}steps?\b)"
+)
 _BY = re.compile(r"\b(?:by|via) (?:\w+ly |gentle |brief )?$")
 _ONLY_A_CUE = re.compile(r"(?i)avoid(?:ing)?|prevent(?:ing)?|do|do not|don't|never")
 
@@ -36,7 +40,8 @@ class Action:
 
 def find_actions(protocol: Protocol) -> list[Action]:
     """Return them in order. What a condition mentions is not to be done, and is none."""
-    verbs = (phrase for phrase in protocol.phrases if phrase.label == ACTION)
+    verbs = [phrase for phrase in protocol.phrases if phrase.label == ACTION]
+    verbs = sorted([*verbs, *_overlooked(protocol)])
     return [
         action
         for sentence, own in groupby(verbs, key=lambda phrase: phrase.sentence)
@@ -58,6 +63,14 @@ def nearest_before(actions: Sequence[Action], position: int) -> Action:
     return next((own for own in reversed(actions) if own.verb[0] <= position), actions[0])
 
 
+def _overlooked(protocol: Protocol) -> Iterator[Phrase]:
+    """The corpora often leave a prohibition unmarked, and so does the model."""
+    for match in _SURE_VERB.finditer(protocol.text):
+        place, sentence = match.span(match.lastindex or 0), protocol.sentences.index(match.start())
+        if not any(own.label == ACTION for own in protocol.around(place, sentence)):
+            yield Phrase(*place, ACTION, sentence)
+
+
 def _in_sentence(protocol: Protocol, sentence: int, verbs: list[Phrase]) -> list[Action]:
     start, end = protocol.sentences.offsets[sentence]
     text, conditions = protocol.text[start:end], conditions_of(protocol, sentence)
@@ -74,7 +87,9 @@ def _in_sentence(protocol: Protocol, sentence: int, verbs: list[Phrase]) -> list
     for action in actions:
         action.negated = is_within(action.verb[1] - 1, denied)
         action.negated |= clauses.is_advised_against(text, action.verb[1] - start)
-        _take_things(protocol, action)
+    forbidden = [own for own in denied if any(is_within(a.verb[1] - 1, [own]) for a in actions)]
+    for action in actions:
+        _take_things(protocol, action, [] if action.negated else forbidden)
     for condition in conditions:
         # One that opens the sentence holds for all of it.
         opens = condition[0] < actions[0].verb[0]
@@ -103,9 +118,13 @@ def _merged(protocol: Protocol, verbs: list[Phrase]) -> Iterator[Action]:
         yield action
 
 
-def _take_things(protocol: Protocol, action: Action) -> None:
+def _take_things(protocol: Protocol, action: Action, forbidden: Sequence[Offsets]) -> None:
     bounds, taken = protocol.sentences.offsets[action.sentence], set()
-    no_things = [action.verb, *(own.place for own in references(protocol.text, *bounds))]
+    no_things = [
+        action.verb,
+        *forbidden,
+        *(own.place for own in references(protocol.text, *bounds)),
+    ]
     for label, role in ROLES.items():
         for thing in sorted({own for p in action.phrases for own in protocol.tails(p, label)}):
             overlaps = any(start < thing.end and thing.start < end for start, end in no_things)

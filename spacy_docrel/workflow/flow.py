@@ -13,6 +13,7 @@ from .steps import Numbering, Reference, references
 
 _REPEATS = re.compile(r"(?i)(?:repeat|redo|go (?:back )?to|return to)")
 _DEFINITE = re.compile(r"[Tt]he $")
+_FROM = re.compile(r" \(?(?:\w+ed )?(?:from|of|in) (?:the )?")
 _LOOKS_AHEAD = re.compile(
     r"(?i)\b(?:proceed|continue|skip|go on|see|for use in|needed (?:in|for))\b"
 )
@@ -123,6 +124,9 @@ class Flow:
             links.depends_on.update(links.repeats)
         elif cited and not _LOOKS_AHEAD.search(lead):
             links.depends_on.update(step[-1] for step in cited)
+            for thing in (thing for own in action.things.values() for thing in own):
+                if _FROM.fullmatch(self._protocol.text, thing.end, reference.place[0]):
+                    self._makers[thing] = cited[-1][-1]
 
     def _remember(self, action: Action, number: int, *, is_aside: bool) -> None:
         self._doer |= dict.fromkeys(action.phrases, number)

@@ -31,7 +31,9 @@ def list_materials(actions: Sequence[Json]) -> list[Json]:
 def _uses(actions: Sequence[Json]) -> Iterator[tuple[int, Json, float]]:
     """A thing that two actions share is used once."""
     rounds = dict.fromkeys((action["number"] for action in actions), 1.0)
-    for action in (action for action in reversed(actions) if not action["negated"]):
+    for action in (
+        action for action in reversed(actions) if not (action["negated"] or action["condition"])
+    ):
         more = _count(action) - bool(_IN_ALL.search(action["sentence"]))
         for number in action["repeats"]:
             rounds[number] += more * rounds[action["number"]]

@@ -26,6 +26,9 @@ _KINDS: dict[str, Kind] = {
     "Generic-Measure": "other",
     "pH": "other",
 }
+_MEASURES = r"(?:[\d.]+ ?\S{0,6} (?:of )?){0,2}"
+_OR = re.compile(f" or {_MEASURES}")
+_CONTAINING = re.compile(f",? (?:containing|supplemented with) {_MEASURES}")
 _JOINT = re.compile(r"\)? ?(?:of )?(?:the )?(?:[\w-]+ ){0,2}")
 
 Owner = Action | Phrase
@@ -58,12 +61,18 @@ def companions(protocol: Protocol, thing: Phrase) -> list[Phrase]:
 
 def parts(protocol: Protocol, thing: Phrase) -> list[Phrase]:
     """The corpus relates a part and its whole in either direction. The whole is named first."""
-    found = protocol.linked(thing, "Meronym")
+    found = protocol.linked(thing, "Meronym") + _next_after(_CONTAINING, protocol, thing)
     return sorted({p for p in found if p.label == "Reagent" and _follows(p, thing)})
 
 
 def alternatives(protocol: Protocol, thing: Phrase) -> list[Phrase]:
-    return sorted({p for p in protocol.linked(thing, "Or") if _follows(p, thing)})
+    found = protocol.linked(thing, "Or") + _next_after(_OR, protocol, thing)
+    return sorted({p for p in found if _follows(p, thing)})
+
+
+def _next_after(joint: re.Pattern[str], protocol: Protocol, thing: Phrase) -> list[Phrase]:
+    following = [p for p in protocol.in_sentence(thing.sentence) if _follows(p, thing)][:1]
+    return [p for p in following if joint.fullmatch(protocol.text, thing.end, p.start)]
 
 
 def _follows(other: Phrase, thing: Phrase) -> bool:

@@ -11,7 +11,7 @@ from ..document.annotation import Entity, Offsets
 from ..formats.record import Record
 from .quantities import Quantity, find_quantities
 
-_MARKUP = re.compile(r"\*\*|__|`|(?<=\w-)\s*\n\s*")
+_AFTER_HYPHEN = re.compile(r"(?<=\w-)\s*\n\s*")
 
 
 class Phrase(NamedTuple):
@@ -70,8 +70,12 @@ class Protocol:
 
     def quoted(self, place: Offsets) -> str:
         """Return the user's own characters, but on one line and without emphasis."""
-        own = self.located(place)
-        return " ".join(_MARKUP.sub("", self.content.text[own["start"] : own["end"]]).split())
+        start, end = self.located(place).values()
+        letters = zip(
+            self.content.text[start:end], self.content.plain.is_markup(start, end), strict=True
+        )
+        kept = "".join(letter for letter, is_markup in letters if letter.isspace() or not is_markup)
+        return " ".join(_AFTER_HYPHEN.sub("", kept).split())
 
     def located(self, place: Offsets) -> dict[str, int]:
         """Return the offsets of a place in the user's own text."""

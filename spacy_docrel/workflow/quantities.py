@@ -103,7 +103,7 @@ def _quantity(match: re.Match[str], sentence_start: int) -> Quantity | None:
     before = text[max(start - _CONTEXT, sentence_start) : start]
     start -= len("between ") * before.endswith("between ")
     is_article = match["low"].strip().lower() in ("a", "an")
-    if is_article and (kind != "time" or not before.endswith(("for ", "about "))):
+    if is_article and unit != "drops" and not (kind == "time" and before.endswith("for ")):
         return None
     # "5 ml to 10 g of soil" and "1 ml and 2 ml" are two quantities.
     differs = match["low_unit"] and standard_unit(match["low_unit"])[0] != unit

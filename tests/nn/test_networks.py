@@ -14,6 +14,7 @@ from spacy_docrel.features.instances import make_instance
 from spacy_docrel.features.schema import Schema
 from spacy_docrel.nn.encoders import shared_encoder
 from spacy_docrel.nn.encoders.context_encoder import STATE_GAIN, ContextEncoder
+from spacy_docrel.nn.encoders.noise import Noise
 from spacy_docrel.nn.encoders.shared_encoder import SharedEncoder
 from spacy_docrel.nn.graph import walk
 from spacy_docrel.nn.graph.document_graph import DocumentGraph
@@ -149,11 +150,11 @@ def test_span_finder(blank):
 def test_the_pretrained_encoders(blank, is_shared):
     torch.manual_seed(0)
     batch, sizes = random_batch(blank, "entity"), {"n_vectors": 9, "vector_width": 4, "width": 6}
-    noise = dict.fromkeys(["embedding_dropout", "word_dropout", "mention_dropout"], 0.1)
+    noise = Noise(0.1, 0.1, 0.1)
     net = (
-        SharedEncoder(**sizes, depth=2)
+        SharedEncoder(**sizes, depth=2, noise=noise)
         if is_shared
-        else ContextEncoder(**sizes, n_entity_types=2, **noise)
+        else ContextEncoder(**sizes, n_entity_types=2, noise=noise)
     )
     net.eval().lexicon.vectors.random_(-9, 9)
     layout, rows = batch.layout, torch.as_tensor(batch.vocabulary[1])
@@ -169,9 +170,10 @@ def test_the_pretrained_encoders(blank, is_shared):
             states = states + plain_networks.bilstm(net.second, states)
         gain = shared_encoder.STATE_GAIN if is_shared else STATE_GAIN
         expected.append(net.norm(sentence + gain * states))
-    rest = [layout.sentence_lengths] if is_shared else [torch.zeros(()), layout]
     with torch.inference_mode():
-        torch.testing.assert_close(net(features, rows, *rest), torch.cat(expected))
+        torch.testing.assert_close(
+            net(features, rows, torch.zeros(()), layout), torch.cat(expected)
+        )
 
 
 def read_with_markers(encoder, words, instance, head, tail):

@@ -99,6 +99,7 @@ def test_what_is_forbidden_is_negated(wetlab):
         ("[Pipette|Action] slowly to avoid [foaming|Action].", [False, True]),
         ("It must never be [frozen|Action] and is [kept|Action] cold.", [True, False]),
         ("[Vortexing|Action] should be avoided.", [True]),
+        ("[Flick|Action] it; do not pipette.", [False, True]),
         ("Do not forget to [mix|Action].", [False]),
         ("For not more than 5 min [heat|Action] it.", [False]),
         ("If it does not [dissolve|Action], [heat|Action] it.", [False]),
@@ -118,6 +119,20 @@ def test_an_earlier_action_is_named_by_number_and_nothing_depends_on_a_forbidden
     text = "[Heat|Action] for 5 min.\nDo not [shake|Action].\n[Cool|Action] for 1 h."
     *_, last = actions_of(text, [(1, "Acts-on", 0), (2, "Acts-on", 1)])
     assert (last["depends_on"], last["acts_on"], values(last)) == ([1], [], {"time": (1, "h")})
+
+
+def test_a_thing_from_a_step_is_no_material_and_has_alternatives(blank):
+    text = (
+        "1. [Grow|Action] it.\n2. [Wait|Action].\n"
+        "3. [Mix|Action] 1 ml of [culture|Reagent] from step 1 "
+        "with 5% [BSA|Reagent] or 10% [serum|Reagent]."
+    )
+    workflow = to_workflow(marked(blank, text, [(2, "Acts-on", 3), (2, "Using", 4)]))
+    mix = workflow["actions"][-1]
+    assert (mix["acts_on"][0]["from_action"], mix["depends_on"]) == (1, [1])
+    ((serum,),) = (own["alternatives"] for own in mix["using"])
+    assert (serum["text"], serum["concentration"]["value"]) == ("serum", 10)
+    assert [own["name"] for own in workflow["materials"]] == ["BSA"]
 
 
 def test_totals_convert_units_and_count_washes(blank):

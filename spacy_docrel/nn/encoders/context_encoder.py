@@ -5,6 +5,7 @@ from torch.nn import functional
 from ..layout import Layout
 from ..lstm import BiLSTM
 from ..products import Linear
+from .noise import Noise
 
 N_SPELLINGS = 2**15
 # An LSTM's states are a fraction of the size of normalised words.
@@ -55,9 +56,7 @@ class ContextEncoder(nn.Module):
         vector_width: int,
         n_entity_types: int,
         width: int,
-        embedding_dropout: float,
-        word_dropout: float,
-        mention_dropout: float,
+        noise: Noise,
     ) -> None:
         super().__init__()
         self.lexicon = Lexicon(n_vectors=n_vectors, vector_width=vector_width, width=width)
@@ -67,9 +66,7 @@ class ContextEncoder(nn.Module):
         self.types = nn.Embedding(2 * n_entity_types, width)
         nn.init.normal_(self.types.weight, std=0.3)
         self.width = width
-        self.embedding_dropout = embedding_dropout
-        self.word_dropout = word_dropout
-        self.mention_dropout = mention_dropout
+        self.noise = noise
 
     def forward(
         self, features: Tensor, word_rows: Tensor, perturbation: Tensor, layout: Layout
@@ -79,7 +76,7 @@ class ContextEncoder(nn.Module):
         Return `(n_words, width)`."""
         table = self.lexicon(features[:, 0], features[:, 1:])
         if self.training:
-            table = self._drop(table.index_select(0, word_rows), layout) + perturbation
+            table = self.noise(table.index_select(0, word_rows), layout) + perturbation
             word_rows = torch.arange(len(table), device=table.device)
         return self.read(table, word_rows, layout)
 
@@ -89,11 +86,3 @@ class ContextEncoder(nn.Module):
         table = table.index_select(0, source).add_(tags)
         states = self.lstm(table, layout.sentence_lengths, word_rows)
         return self.norm(table.index_select(0, word_rows).add_(states, alpha=STATE_GAIN))
-
-    def _drop(self, words: Tensor, layout: Layout) -> Tensor:
-        mention, word = layout.words_of_mentions
-        kept = torch.rand_like(words[:, 0]) >= self.word_dropout
-        # All mentions of an entity are hidden together, so that only their context is left.
-        hidden = torch.rand(len(layout.entity_doc), device=words.device) < self.mention_dropout
-        kept[word] &= ~hidden[layout.mention_entity[mention]]
-        return functional.dropout(words, self.embedding_dropout) * kept[:, None]

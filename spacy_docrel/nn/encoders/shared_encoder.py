@@ -1,8 +1,10 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..layout import Layout
 from ..lstm import BiLSTM
 from .context_encoder import Lexicon
+from .noise import Noise
 
 # An LSTM's states are a fraction of the size of normalised words.
 STATE_GAIN = 2
@@ -17,7 +19,9 @@ class SharedEncoder(nn.Module):
     """A lexicon and one or two residual BiLSTMs. They are told nothing of the mentions, so that one
     pass over a sentence serves to find its mentions and to relate them."""
 
-    def __init__(self, *, n_vectors: int, vector_width: int, width: int, depth: int) -> None:
+    def __init__(
+        self, *, n_vectors: int, vector_width: int, width: int, depth: int, noise: Noise
+    ) -> None:
         super().__init__()
         self.lexicon = Lexicon(n_vectors=n_vectors, vector_width=vector_width, width=width)
         self.lexicon.requires_grad_(False)
@@ -25,15 +29,17 @@ class SharedEncoder(nn.Module):
         self.second = BiLSTM(input_width=width, width=width) if depth > 1 else None
         self.norm = nn.LayerNorm(width)
         self.dropout = nn.Dropout(0.0)
-        self.width = width
+        self.width, self.noise = width, noise
 
-    def forward(self, features: Tensor, word_rows: Tensor, lengths: Tensor) -> Tensor:
-        """`features` has a vector's row and the hashes for each distinct word, and `word_rows`
-        says which of them each word is. Return `(n_words, width)`."""
+    def forward(
+        self, features: Tensor, word_rows: Tensor, perturbation: Tensor, layout: Layout
+    ) -> Tensor:
+        """As `ContextEncoder.forward`."""
         table = self.lexicon(features[:, 0], features[:, 1:])
         if self.training:
-            return self.read(self.dropout(table.index_select(0, word_rows)), lengths)
-        return self.read(table, lengths, word_rows)
+            words = self.noise(table.index_select(0, word_rows), layout) + perturbation
+            return self.read(words, layout.sentence_lengths)
+        return self.read(table, layout.sentence_lengths, word_rows)
 
     def read(self, table: Tensor, lengths: Tensor, word_rows: Tensor | None = None) -> Tensor:
         """Read embedded words in context. Given `word_rows`, they are `table[word_rows]`."""
