@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
-INSTALL := "$(BIN)/uv" pip install --quiet --compile-bytecode --python .venv --constraint constraints.txt
+INSTALL := "$(BIN)/uv" pip install --quiet --python .venv --constraint constraints.txt
 # project.yml calls `python`, which has to be this one.
 export PATH := $(BIN):$(PATH)
+# uv compiles no bytecode, so Python has to keep what it compiles.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: example demo test lint benchmark gpu
 

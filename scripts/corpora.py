@@ -197,7 +197,7 @@ def find_corpus(name: str) -> Corpus:
         train, test = [folder / "training_data"], [folder / "testing_data"]
         return Corpus(train, train, test, config="gda", digits={"train": range(8), "dev": (8, 9)})
     train, dev, test = (_split_of(folder, split) for split in SPLITS)
-    overrides = {"training.max_steps": 300, "training.eval_frequency": 50} if name == "demo" else {}
+    overrides = {"training.max_steps": 100, "training.eval_frequency": 50} if name == "demo" else {}
     return Corpus(train, dev, test, overrides)
 
 

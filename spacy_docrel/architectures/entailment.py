@@ -24,7 +24,7 @@ NAME = "spacy_docrel.Entailment.v1"
 _IMPOSSIBLE = -30.0
 # What is taken off the log odds within one sentence and across two, and the share that is taken
 # off of the gap to the best rival. They were chosen on three corpora together.
-_DOUBTS, _RIVALRY = (0.5, 3.5), 0.5
+_DOUBTS, _RIVALRY = (1.0, 2.5), 0.5
 
 
 class _Trial(NamedTuple):

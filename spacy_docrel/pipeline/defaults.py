@@ -40,8 +40,7 @@ OPTIMIZER: Block = {
 }
 # Protocols repeat themselves, and a model overfits them within a few epochs.
 PROTOCOL_OPTIMIZER: Block = {"L2": 0.3}
-# A second, adversarial pass over each batch is worth its time where the corpus is small.
-FINE_TUNING_NOISE: Block = {"word_dropout": 0.05, "mention_dropout": 0.1}
+# A large corpus needs none of this, and has no time for the adversarial pass.
 SMALL_CORPUS_NOISE: Block = {"word_dropout": 0.1, "mention_dropout": 0.2, "adversarial": 0.02}
 FINE_TUNING_OPTIMIZER: Block = {"learn_rate": 0.001}
 TRANSFORMER_OPTIMIZER: Block = {

@@ -47,7 +47,7 @@ def choose_start(
         name = defaults.GENERAL_TRANSFORMER
         reason = f"The text is general English, so it starts from {name}, which training downloads."
         reason += " With --small it would be ten times as quick, and less accurate."
-        return _transformer(plan, name, reason, 550)
+        return _transformer(plan, name, reason, 350)
     reason = "It starts from the bundled encoder, which is quick, but learned from biomedical text."
     if not small:
         reason += " For a general one, install the `transformers` extra and run this again."
@@ -57,7 +57,7 @@ def choose_start(
 def _from_biomed(plan: Plan) -> Start:
     reason = f"The text is biomedical, so it starts from the encoder and network of {_BIOMED}."
     is_small = plan.n_documents * plan.words_per_document < _SMALL_CORPUS_WORDS
-    noise = defaults.SMALL_CORPUS_NOISE if is_small else defaults.FINE_TUNING_NOISE
+    noise = defaults.SMALL_CORPUS_NOISE if is_small else {}
     model = bundled_model(_BIOMED)
     relations = model | {"encoder": model["encoder"] | noise}
     optimizer = defaults.OPTIMIZER | defaults.FINE_TUNING_OPTIMIZER

@@ -45,6 +45,7 @@ def test_the_tutorial_goes_from_an_export_to_a_package_and_a_graph(tmp_path):
         "PIP_NO_INDEX": "1",
         "PIP_TARGET": str(tmp_path / "site"),
         "PYTHONPATH": str(tmp_path / "site"),
+        "SPACY_CONFIG_OVERRIDES": "--training.max_steps 100",
     }
     settings = {"cwd": tmp_path, "env": environment, "text": True}
     subprocess.run(["bash", "-ec", "".join(blocks(TUTORIAL, "sh"))], check=True, **settings)

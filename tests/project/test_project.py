@@ -69,7 +69,7 @@ print([(r.head.text, r.label, r.tail.text) for r in nlp(doc)._.relations])
 )
 def test_configs_are_valid(path):
     nlp = load_model_from_config(load_config(path), auto_fill=True)
-    assert nlp.pipe_names == ["ner" if path.stem.endswith("ner") else "doc_relation"]
+    assert nlp.pipe_names == ["doc_relation"]
 
 
 def test_the_configs_are_those_that_the_defaults_give():
@@ -98,7 +98,7 @@ def test_the_users_own_files_get_the_config_that_suits_them(tmp_path, blank):
     for split in ("dev", "test"):
         write(read(DEMO / f"{split}.pubtator", blank), own / f"{split}.spacy")
     prepare.main(str(own), tmp_path / "corpus")
-    assert "FastContextAware" in (tmp_path / "corpus" / "config.cfg").read_text()
+    assert 'grouping = "mention"' in (tmp_path / "corpus" / "config.cfg").read_text()
     with pytest.raises(DocRelError, match="the project writes here"):
         prepare.main(str(own), own)
 
