@@ -66,7 +66,7 @@ commands:
 
   # The figures of docs/results.md.
   - name: cdr-alone
-    help: "Score the default model on CDR, with no other labelled data"
+    help: "Score document_graph on CDR, with no other labelled data"
     script:
       - "python -m scripts.experiment cdr-alone-dev cdr --config document_graph --split dev --steps 400 --gpu-id ${vars.gpu_id}"
       - "python -m scripts.experiment cdr-alone cdr --config document_graph --with-dev --calibrated-by cdr-alone-dev --steps 800 --gpu-id ${vars.gpu_id}"
@@ -136,13 +136,13 @@ commands:
     no_skip: true
 
   - name: biored-default
-    help: "Score the default model on BioRED"
+    help: "Score document_graph on BioRED"
     script:
       - "python -m scripts.experiment biored biored --config biored --steps 450 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: gda-default
-    help: "Score the default model on the whole of GDA"
+    help: "Score document_graph on the whole of GDA"
     script:
       - "python -m scripts.experiment gda '${vars.gda}' --config gda --steps 12000 --gpu-id ${vars.gpu_id}"
     no_skip: true
@@ -171,7 +171,7 @@ commands:
     no_skip: true
 
   - name: ablate-default
-    help: "Take each addition out of the default model, on CDR dev"
+    help: "Take each addition out of document_graph, on CDR dev"
     script:
       - "python -m scripts.experiment ablate-adversarial cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --gpu-id ${vars.gpu_id}"
       - "python -m scripts.experiment ablate-statements cdr --config document_graph --split dev --steps 300 --seed 0 --override components.doc_relation.model.encoder.adversarial=0 --override 'components.doc_relation.model.statements=false' --gpu-id ${vars.gpu_id}"

@@ -114,7 +114,9 @@ def _weighed_against_rivals(
     for instance, own in zip(batch.instances, batch.split_pairs(logits), strict=True):
         reverse = instance.pair_rows(instance.pairs[:, ::-1])
         is_beaten = (reverse >= 0)[:, None] & is_directed & (own[reverse] > own)
-        own = weighed = np.where(is_beaten, np.minimum(own, own - own[reverse]), own)
+        margin = own - own[reverse]
+        lowered = np.minimum(own, margin)
+        own = weighed = np.where(is_beaten, lowered, own)
         for ends in instance.pairs.T:
             best = np.full((len(instance.entities), batch.n_labels), _IMPOSSIBLE, own.dtype)
             np.maximum.at(best, ends, own)

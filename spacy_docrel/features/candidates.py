@@ -34,7 +34,8 @@ def find_candidates(
     for passage in passages:
         inside = slice(*np.searchsorted(sentence, [passage.first, passage.end]))
         pairs, offsets = _pairs_within(sentence[inside], entity[inside], reach.max(initial=0))
-        before, after = reach[types[pairs[:, 0]], types[pairs[:, 1]]].T
+        head_types, tail_types = types[pairs].T
+        before, after = reach[head_types, tail_types].T
         codes.append(pairs[(-before <= offsets) & (offsets <= after)] @ [n_entities, 1])
     return np.stack(np.divmod(np.unique(np.concatenate(codes)), n_entities), axis=1)
 

@@ -122,5 +122,5 @@ def learn_schema(samples: Iterable[Sample], max_distance: int | None) -> Schema:
 def _cells(
     sample: Sample, pairs: np.ndarray, offsets: np.ndarray
 ) -> Iterable[tuple[str, str, int]]:
-    types = np.array(sample.types, dtype=object)
-    return zip(types[pairs[:, 0]], types[pairs[:, 1]], offsets.tolist(), strict=True)
+    heads, tails = np.array(sample.types, dtype=object)[pairs].T
+    return zip(heads, tails, offsets.tolist(), strict=True)

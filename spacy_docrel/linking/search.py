@@ -88,7 +88,9 @@ class NameSearch:
         names = np.concatenate([names[:_MAX_POSTINGS] for names in lists])
         total, weights = sum(term.weight for term in terms), self.weights[names]
         # A name that lacks a word may be a broader concept. One that adds a word seldom is.
-        scores = np.minimum(shared[names], np.minimum(weights, total)) / (0.5 * total + weights)
+        most = np.minimum(weights, total)
+        matched = np.minimum(shared[names], most)
+        scores = matched / (0.5 * total + weights)
         # A name is listed once for each word that it shares.
         if len(names) > (n_best := _N_NEAREST * min(len(terms), 4)):
             best = np.flatnonzero(scores >= np.partition(scores, -n_best)[-n_best])

@@ -185,8 +185,9 @@ class WordNer(TrainablePipe):
         """For each word and then each span, tell which labels were looked for there."""
         words = np.concatenate([instance.word_places for instance in batch.instances])
         owner = np.arange(len(examples)).repeat([len(own.words) for own in batch.instances])
-        ends = np.stack([words[spans[:, 0], 0], words[spans[:, 1] - 1, 1]], axis=1)
-        places, owner = np.concatenate([words, ends]), np.concatenate([owner, owner[spans[:, 0]]])
+        first, last = spans[:, 0], spans[:, 1] - 1
+        ends = np.stack([words[first, 0], words[last, 1]], axis=1)
+        places, owner = np.concatenate([words, ends]), np.concatenate([owner, owner[first]])
         is_known = np.ones((len(places), len(self.labels)), dtype=bool)
         for number, example in enumerate(examples):
             if (coverage := load_coverage(example.reference)) != EVERYTHING:

@@ -194,6 +194,7 @@ def cluster(tmp_path_factory):
         "RAY_AUTH_TOKEN": secrets.token_hex(),
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # keeps every port on loopback
+        "RAY_worker_niceness": "0",  # or the other tests starve its workers
         "RAY_health_check_initial_delay_ms": "0",
         "RAY_health_check_period_ms": "1000",
     }
