@@ -14,6 +14,7 @@ from spacy_docrel import DocRelError
 
 from . import models, reading, scale
 from .measure import Row
+from .workflows import workflows
 
 Case = Callable[[Path, int], Iterable[Row]]
 
@@ -42,6 +43,7 @@ CASES: dict[str, list[Case]] = {
         partial(scale.extraction, *size)
         for size in ((5_000, False), (50_000, False), (10_000, True))
     ],
+    "workflows": [partial(workflows, n_docs) for n_docs in (100, 1_000)],
     "convert": [partial(scale.conversion, n_docs) for n_docs in (3_000, 30_000)],
     "reading": [partial(reading.reading, n_docs) for n_docs in (4_000, 40_000)],
 }
