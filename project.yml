@@ -23,6 +23,7 @@ directories: ["corpus", "training", "metrics", "packages"]
 workflows:
   all: [convert, train, evaluate, package]
   cdr: [cdr-alone, cdr-papers, summarise]
+  cdr-init: [cdr-from-biomed, summarise]
   biored: [biored-default, summarise]
   gda: [gda-default, summarise]
   gda-folds: [gda-cross-validation, summarise]
@@ -70,6 +71,13 @@ commands:
     script:
       - "python -m scripts.experiment cdr-alone-dev cdr --config document_graph --split dev --steps 400 --gpu-id ${vars.gpu_id}"
       - "python -m scripts.experiment cdr-alone cdr --config document_graph --with-dev --calibrated-by cdr-alone-dev --steps 800 --gpu-id ${vars.gpu_id}"
+    no_skip: true
+
+  - name: cdr-from-biomed
+    help: "Score the config that init writes for CDR"
+    script:
+      - "python -m scripts.experiment cdr-auto-dev cdr --split dev --steps 300 --seed 0 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment cdr-auto cdr --with-dev --calibrated-by cdr-auto-dev --steps 450 --seed 0 --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: cdr-papers
