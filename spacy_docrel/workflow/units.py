@@ -33,13 +33,13 @@ _LAB_UNITS: dict[str, tuple[str, Kind]] = {
 }
 _PREFIXED = r"[pnμumck]?(?:[lL]|g|mol(?:es?)?|M|m|V|A|W|Hz|Ci)|M[lL]|U[lL]"
 _BASE = "lit(?:er|re)|gram|molar|met(?:er|re)|volt"
-_SPELLED = rf"(?i:(?:pico|nano|micro|milli|centi|kilo)?(?:{_BASE})|micron)"
-_TIME = r"(?i:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week)s?|ms|s|h|d"
+_SPELLED = rf"(?ai:(?:pico|nano|micro|milli|centi|kilo)?(?:{_BASE})|micron)"
+_TIME = r"(?ai:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week)s?|ms|s|h|d"
 _SIMPLE = "|".join([*_LAB_UNITS, rf"(?:{_SPELLED})s?", _TIME, rf"(?:{_PREFIXED})(?:s(?<=[lL]s))?"])
 _ONE = rf"(?:{_SIMPLE})(?![^\W\d])"
 UNIT = rf"{_ONE}(?:(?: ?/ ?| per ){_ONE})?"
 
-_PER = re.compile(r" ?/ ?(?![wv]\b)| per ")
+_PER = re.compile(r" ?/(?! ?[wv]\b) ?| per ")
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(["liter", "gram", "mole", "curie"], "amount"),
     "second": "time",
@@ -63,7 +63,7 @@ def factor_between(source: str, target: str) -> float | None:
     """Return how many of `target` make one `source`, if they measure the same."""
     if source == target:
         return 1.0
-    if {source, target} & {symbol for symbol, _ in _LAB_UNITS.values()}:
+    if {*source.split("/"), *target.split("/")} & {symbol for symbol, _ in _LAB_UNITS.values()}:
         return None
     own = _registry().Quantity(1.0, source)
     return own.m_as(target) if own.is_compatible_with(target) else None
@@ -75,7 +75,7 @@ def _simple_unit(written: str) -> tuple[str, Kind]:
             return found
     # Nobody pipettes megalitres.
     is_word = (len(written) > 4 and "mol" not in written) or re.fullmatch(
-        rf"{_TIME}|\w?[lL]s?|(?i:grams?|volts?|\w*molar)", written
+        rf"{_TIME}|\w?[lL]s?|(?i:grams?|volts?|\w*molars?)", written
     )
     name = written.lower() if is_word else written
     unit = _registry().Unit(name if name in ("s", "ms") else name.removesuffix("s"))

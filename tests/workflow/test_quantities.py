@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from spacy_docrel.document.plain_text import PlainText
 from spacy_docrel.workflow.quantities import find_quantities
+from spacy_docrel.workflow.units import UNIT, factor_between, standard_unit
 
 
 def quantities(text):
@@ -24,6 +25,7 @@ def quantities(text):
         ("37ºC", "temperature", 37, "°C"),
         ("4 ℃", "temperature", 4, "°C"),
         ("250 µl", "amount", 250, "µl"),
+        ("2% (w / v)", "concentration", 2, "%"),
         ("250 uL", "amount", 250, "µl"),
         ("0,5 mL", "amount", 0.5, "ml"),
         ("½ litre", "amount", 0.5, "l"),
@@ -84,3 +86,10 @@ def test_any_text_gives_numbers_that_do_not_overlap(parts):
     found = find_quantities(text, 0, len(text))
     assert all(isinstance(own.value, int | float) and own.unit for own in found)
     assert all(first.end <= second.start for first, second in zip(found, found[1:], strict=False))
+
+
+@given(st.from_regex(UNIT, fullmatch=True))
+def test_every_unit_that_is_found_has_a_symbol(written):
+    symbol, _ = standard_unit(written)
+    assert symbol
+    assert factor_between(symbol, "ml") != 0
