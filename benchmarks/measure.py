@@ -1,5 +1,6 @@
 """What the cases share: inputs, clocks and the rows of the table."""
 
+import json
 import resource
 import subprocess
 import sys
@@ -66,4 +67,9 @@ def repeated(records: Sequence[Record], n_docs: int) -> Iterator[Record]:
 
 def save(documents: Iterable[Document], path: Path, format: str | None = None) -> Path:
     Output.at(path, format).write(documents, Report())
+    return path
+
+
+def save_texts(texts: Iterable[str], path: Path) -> Path:
+    path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
     return path

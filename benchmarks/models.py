@@ -1,6 +1,5 @@
 """Each architecture and bundled pipeline, through each interface."""
 
-import json
 import statistics
 import subprocess
 import sys
@@ -22,7 +21,7 @@ from spacy_docrel.pipeline.evaluating import with_gold_entities
 from spacy_docrel.pipeline.loading import relation_component
 
 from .dense import dense_forward
-from .measure import Row, docrel, rate, save, seconds
+from .measure import Row, docrel, rate, save, save_texts, seconds
 
 _TRAINING_DOCS = 100
 _LOADING = """
@@ -69,11 +68,8 @@ def bundle(corpus: str, name: str, folder: Path, gpu_id: int) -> Iterator[Row]:
         yield from (row(*result) for result in _predict(nlp, test))
     row = partial(Row, f"`{name}`", f"{corpus}, {len(test)}, raw text")
     yield from (row(*result) for result in _predict(nlp, [doc.text for doc in test]))
-    lines = (json.dumps({"text": record.text}) + "\n" for record in as_records(test))
-    (folder / "in.jsonl").write_text("".join(lines))
-    elapsed, memory = docrel(
-        "extract", name, folder / "in.jsonl", "-o", folder / "out.tsv", f"--gpu-id={gpu_id}"
-    )
+    texts = save_texts((record.text for record in as_records(test)), folder / "in.jsonl")
+    elapsed, memory = docrel("extract", name, texts, "-o", folder / "out.tsv", f"--gpu-id={gpu_id}")
     yield row("`docrel extract`", rate(len(test), elapsed), memory)
 
 

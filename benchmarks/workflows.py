@@ -1,13 +1,12 @@
 """Protocols to workflows, in Python and on the command line."""
 
-import json
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from spacy_docrel import load, to_workflow
 
-from .measure import Row, docrel, rate, repeated, seconds, test_set
+from .measure import Row, docrel, rate, repeated, save_texts, seconds, test_set
 
 
 def workflows(n_docs: int, folder: Path, gpu_id: int) -> Iterator[Row]:
@@ -15,6 +14,6 @@ def workflows(n_docs: int, folder: Path, gpu_id: int) -> Iterator[Row]:
     row = partial(Row, "`wetlab`", f"mstg, {n_docs:,}, raw text")
     docs = list(load("wetlab").pipe(texts))
     yield row("`to_workflow`", rate(n_docs, seconds(lambda: list(map(to_workflow, docs)))))
-    (folder / "in.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-    elapsed, memory = docrel("workflow", folder / "in.jsonl", "-o", folder / "steps.json")
+    corpus = save_texts(texts, folder / "in.jsonl")
+    elapsed, memory = docrel("workflow", corpus, "-o", folder / "steps.json")
     yield row("`docrel workflow`", rate(n_docs, elapsed), memory)

@@ -17,13 +17,11 @@ class Pieces(NamedTuple):
     word_pieces: np.ndarray  # (n_words, 2) the first and the last
 
 
-def cut_into_pieces(
-    instances: Sequence[Instance], tokenizer: Any, max_pieces: int, *, sees_spaces: bool = True
-) -> Pieces:
+def cut_into_pieces(instances: Sequence[Instance], tokenizer: Any, max_pieces: int) -> Pieces:
     """`tokenizer` is one of the `tokenizers` library, which neither pads nor truncates."""
     opening, closing = _special_pieces(tokenizer)
     instances = [own for own in instances if own.words]
-    spaced = [i.spaced_words if sees_spaces else [f"{w} " for w in i.words] for i in instances]
+    spaced = [own.spaced_words for own in instances]
     encodings = tokenizer.encode_batch([*map("".join, spaced)], add_special_tokens=False)
     ids: list[int] = []
     piece_word: list[Any] = []

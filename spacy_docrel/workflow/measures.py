@@ -9,7 +9,7 @@ from ..document.annotation import Offsets
 from ..document.protocols import ACTION, THINGS
 from .actions import Action, conditions_of, is_within, nearest_before
 from .protocol import Phrase, Protocol
-from .quantities import Quantity
+from .quantities import Quantity, find_quantities
 from .steps import references
 from .units import Kind
 
@@ -80,7 +80,7 @@ def _follows(other: Phrase, thing: Phrase) -> bool:
 
 
 def _quantities(protocol: Protocol, sentence: int) -> list[Quantity]:
-    found = list(protocol.quantities(sentence))
+    found = find_quantities(protocol.text, *protocol.sentences.offsets[sentence])
     for phrase in protocol.in_sentence(sentence):
         overlaps = any(own.start < phrase.end and phrase.start < own.end for own in found)
         if phrase.label in _KINDS and not overlaps:

@@ -4,12 +4,10 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from ..document.annotation import Entity, Offsets
 from ..formats.record import Record
-from .quantities import Quantity, find_quantities
 
 _AFTER_HYPHEN = re.compile(r"(?<=\w-)\s*\n\s*")
 
@@ -43,7 +41,6 @@ class Protocol:
             if (head := phrase_of(relation.head)) and (tail := phrase_of(relation.tail)):
                 self._tails[head, relation.label].append(tail)
                 self._heads[tail, relation.label].append(head)
-        self.quantities = cache(self._quantities)
 
     def tails(self, head: Phrase, *labels: str) -> list[Phrase]:
         return [tail for label in labels for tail in self._tails.get((head, label), ())]
@@ -81,6 +78,3 @@ class Protocol:
         """Return the offsets of a place in the user's own text."""
         start, end = self.content.plain.to_original([place])[0].tolist()
         return {"start": start, "end": end}
-
-    def _quantities(self, sentence: int) -> list[Quantity]:
-        return find_quantities(self.text, *self.sentences.offsets[sentence])

@@ -91,10 +91,6 @@ def _cell(value: object) -> object:
         value = "; ".join(map(str, value))
     if isinstance(value, bool):
         return str(value).lower()
-    return (
-        f"{value:.10g}"
-        if isinstance(value, float)
-        else cell(value)
-        if isinstance(value, str)
-        else value
-    )
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return cell(value) if isinstance(value, str) else value
