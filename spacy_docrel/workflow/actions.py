@@ -10,7 +10,6 @@ from ..document.annotation import Offsets
 from ..document.protocols import ACTION, THINGS
 from . import clauses
 from .protocol import Phrase, Protocol
-from .steps import references
 
 # What the workflow calls each relation from an action to a thing.
 ROLES = {"Acts-on": "acts_on", "Site": "site", "Using": "using"}
@@ -49,11 +48,6 @@ def find_actions(protocol: Protocol) -> list[Action]:
     ]
 
 
-def conditions_of(protocol: Protocol, sentence: int) -> list[Offsets]:
-    start, end = protocol.sentences.offsets[sentence]
-    return [(start + a, start + b) for a, b in clauses.conditions(protocol.text[start:end])]
-
-
 def is_within(position: int, places: Sequence[Offsets]) -> bool:
     return any(start <= position < end for start, end in places)
 
@@ -73,7 +67,7 @@ def _overlooked(protocol: Protocol) -> Iterator[Phrase]:
 
 def _in_sentence(protocol: Protocol, sentence: int, verbs: list[Phrase]) -> list[Action]:
     start, end = protocol.sentences.offsets[sentence]
-    text, conditions = protocol.text[start:end], conditions_of(protocol, sentence)
+    text, conditions = protocol.text[start:end], protocol.conditions[sentence]
     # "If needed spin again" has no comma to end its condition.
     if all(is_within(verb.start, conditions) for verb in verbs) and conditions[0][0] == start:
         opening = protocol.text[start : verbs[-1].start].rstrip()
@@ -119,12 +113,8 @@ def _merged(protocol: Protocol, verbs: list[Phrase]) -> Iterator[Action]:
 
 
 def _take_things(protocol: Protocol, action: Action, forbidden: Sequence[Offsets]) -> None:
-    bounds, taken = protocol.sentences.offsets[action.sentence], set()
-    no_things = [
-        action.verb,
-        *forbidden,
-        *(own.place for own in references(protocol.text, *bounds)),
-    ]
+    cited = (own.place for own in protocol.references[action.sentence])
+    no_things, taken = [action.verb, *forbidden, *cited], set()
     for label, role in ROLES.items():
         for thing in sorted({own for p in action.phrases for own in protocol.tails(p, label)}):
             overlaps = any(start < thing.end and thing.start < end for start, end in no_things)

@@ -9,7 +9,7 @@ from itertools import groupby
 from . import clauses
 from .actions import ROLES, Action, nearest_before
 from .protocol import Phrase, Protocol
-from .steps import Numbering, Reference, references
+from .steps import Numbering, Reference
 
 _REPEATS = re.compile(r"(?i)(?:repeat|redo|go (?:back )?to|return to)")
 _DEFINITE = re.compile(r"[Tt]he $")
@@ -52,10 +52,8 @@ class Flow:
 
     def _add_sentence(self, actions: list[Action]) -> None:
         protocol, first = self._protocol, len(self.links)
-        start, end = protocol.sentences.offsets[actions[0].sentence]
-        cited = [
-            (nearest_before(actions, r.place[0]), r) for r in references(protocol.text, start, end)
-        ]
+        start, end = protocol.sentences.offsets[sentence := actions[0].sentence]
+        cited = [(nearest_before(actions, r.place[0]), r) for r in protocol.references[sentence]]
         beside = self._previous if clauses.runs_beside_the_last(protocol.text[start:end]) else []
         for number, action in enumerate(actions, start=first):
             links = Links(set(self._inputs(action)) - {*beside}, concurrent_with=beside)

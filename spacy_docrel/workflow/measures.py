@@ -7,10 +7,9 @@ from dataclasses import replace
 
 from ..document.annotation import Offsets
 from ..document.protocols import ACTION, THINGS
-from .actions import Action, conditions_of, is_within, nearest_before
+from .actions import Action, is_within, nearest_before
 from .protocol import Phrase, Protocol
 from .quantities import Quantity, find_quantities
-from .steps import references
 from .units import Kind
 
 SETTINGS: tuple[Kind, ...] = ("time", "temperature", "speed", "count")
@@ -38,9 +37,8 @@ def share_out(protocol: Protocol, actions: Sequence[Action]) -> dict[Owner, list
     """The actions are those of one sentence. The relations decide, and where they say nothing, the
     order of the words does. A measured thing that no action has goes to the nearest."""
     sentence = actions[0].sentence
-    bounds = protocol.sentences.offsets[sentence]
-    elsewhere = conditions_of(protocol, sentence)
-    elsewhere += [own.place for own in references(protocol.text, *bounds)]
+    cited = [own.place for own in protocol.references[sentence]]
+    elsewhere = protocol.conditions[sentence] + cited
     owned: dict[Owner, list[Quantity]] = defaultdict(list)
     for quantity in _quantities(protocol, sentence):
         if not is_within(quantity.start, elsewhere):

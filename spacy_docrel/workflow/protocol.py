@@ -6,8 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from ..document.annotation import Entity, Offsets
 from ..formats.record import Record
+from . import clauses
+from .steps import references
 
 _AFTER_HYPHEN = re.compile(r"(?<=\w-)\s*\n\s*")
 
@@ -30,6 +34,13 @@ class Protocol:
             for mention, own in zip(content.mentions, content.plain_mentions, strict=True)
         }
         self.phrases = sorted(set(phrases.values()))
+        bounds = self.sentences.offsets
+        # By sentence.
+        self.conditions = [self._conditions(*own) for own in bounds]
+        self.references = [list(references(self.text, *own)) for own in bounds]
+        # Where each character starts and ends in the user's text.
+        characters = np.arange(len(self.text))[:, None] + [0, 1]
+        self._starts, self._ends = content.plain.to_original(characters).T
         self._tails: dict[tuple[Phrase, str], list[Phrase]] = defaultdict(list)
         self._heads: dict[tuple[Phrase, str], list[Phrase]] = defaultdict(list)
 
@@ -68,13 +79,15 @@ class Protocol:
     def quoted(self, place: Offsets) -> str:
         """Return the user's own characters, but on one line and without emphasis."""
         start, end = self.located(place).values()
-        letters = zip(
-            self.content.text[start:end], self.content.plain.is_markup(start, end), strict=True
-        )
-        kept = "".join(letter for letter, is_markup in letters if letter.isspace() or not is_markup)
+        kept = self.content.text[start:end]
+        if kept != self.words(place):
+            letters = zip(kept, self.content.plain.is_markup(start, end), strict=True)
+            kept = "".join(own for own, is_markup in letters if own.isspace() or not is_markup)
         return " ".join(_AFTER_HYPHEN.sub("", kept).split())
 
     def located(self, place: Offsets) -> dict[str, int]:
         """Return the offsets of a place in the user's own text."""
-        start, end = self.content.plain.to_original([place])[0].tolist()
-        return {"start": start, "end": end}
+        return {"start": self._starts.item(place[0]), "end": self._ends.item(place[1] - 1)}
+
+    def _conditions(self, start: int, end: int) -> list[Offsets]:
+        return [(start + a, start + b) for a, b in clauses.conditions(self.text[start:end])]
