@@ -19,8 +19,9 @@ from ..formats.table import Row, metadata_of, rows_of
 if TYPE_CHECKING:
     import networkx
 
-# Where a row has the names of its entities. No column can be called this.
-_NAMES = ""
+
+class _NamedRow(Row):
+    """A row from a document, in which an unlinked entity has its full name for an ID."""
 
 
 def to_graph(docs: Iterable[Doc], *, symmetric: Collection[str] = ()) -> "networkx.MultiDiGraph":
@@ -50,8 +51,9 @@ def graph_rows(record: Record) -> Iterator[Row]:
             return relation
         return relation._replace(head=named(head), tail=named(tail))
 
-    for row in rows_of(replace(record, relations=[*map(completed, record.relations)])):
-        yield row | {_NAMES: {side: row[f"{side}_id"] for side in ("head", "tail")}}
+    yield from map(
+        _NamedRow, rows_of(replace(record, relations=[*map(completed, record.relations)]))
+    )
 
 
 def merge(rows: Iterable[Row], symmetric: Collection[str] = ()) -> "networkx.MultiDiGraph":
@@ -104,7 +106,7 @@ def _node_id(row: Row, side: str) -> str:
         return " ".join(f"{standard_type(label)}:{row['doc_id']}:{name}".split())
     # An ID such as `T1` holds only in its document. Unlinked entities merge by name, which a
     # document can spell out, and a table cannot.
-    plain = row.get(_NAMES, {}).get(side) or normalise(PlainText(text).text) or name
+    plain = name if isinstance(row, _NamedRow) else normalise(PlainText(text).text) or name
     return " ".join(f"{standard_type(label)}:{plain}".split())
 
 

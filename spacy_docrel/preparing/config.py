@@ -135,20 +135,19 @@ class Recipe:
         }
 
     def _training(self, finders: list[str]) -> Block:
-        size, every, max_steps, patience = self.schedule
         is_transformer = self.start.is_transformer and not self.options.description
         return {
             "seed": "${system.seed}",
             "gpu_allocator": "${system.gpu_allocator}",
             "dropout": defaults.TRANSFORMER_DROPOUT if is_transformer else defaults.DROPOUT,
-            "patience": patience,
-            "max_steps": max_steps,
-            "eval_frequency": every,
+            "patience": self.schedule.patience,
+            "max_steps": self.schedule.max_steps,
+            "eval_frequency": self.schedule.eval_frequency,
             "frozen_components": list(self.options.entities[1]),
             "annotating_components": finders if self.options.ner else [],
             "batcher": {
                 "@batchers": "spacy.batch_by_sequence.v1",
-                "size": size,
+                "size": self.schedule.batch_size,
                 "get_length": None,
             },
             "optimizer": self._optimizer(),

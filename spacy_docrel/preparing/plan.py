@@ -15,7 +15,6 @@ from ..document.words import word_keys
 from ..errors import DocRelError
 from ..features.schema import Sample
 from ..formats.record import Record
-from ..pipeline import bundles
 from ..vectors import load_vectors
 
 # Enough to tell the kind of data by.
@@ -23,7 +22,7 @@ _SAMPLE = 2_000
 _REACHED_SHARES = (0.95, 0.99)
 _MAX_DISTANCE = 8
 _MIN_KNOWN_WORDS = 0.7
-_NER_CHARACTERS, _MIN_NAMES_PER_WORD = 50_000, 0.02
+_EXCERPT_CHARACTERS = 50_000
 _MIRRORED_SHARE, _MIN_MIRRORED = 0.8, 6
 
 
@@ -37,7 +36,8 @@ class Plan:
     has_kb_ids: bool
     is_english: bool
     relations_per_document: float = 1.0
-    is_biomedical: bool = False
+    # A little of the text, to tell its field by.
+    excerpts: tuple[str, ...] = ()
 
     @property
     def is_protocol(self) -> bool:
@@ -76,7 +76,7 @@ def make_plan(
         relations_per_document=sum(len(own.relations or ()) for own in annotated) / len(annotated),
         has_kb_ids=any(is_linked(m.kb_id) for record in sample for m in record.mentions),
         is_english=_known_share(words) >= _MIN_KNOWN_WORDS,
-        is_biomedical=_is_biomedical(sample),
+        excerpts=_excerpts(sample),
     )
 
 
@@ -142,13 +142,9 @@ def _has_one_label_a_pair(record: Record) -> bool:
     return len(claims) == len({(head, tail) for head, _, tail in claims})
 
 
-def _is_biomedical(records: Sequence[Record]) -> bool:
-    """Ask the NER of `biomed` how many of the words name a chemical, a disease or a gene."""
-    stride = sum(len(own.text) for own in records) // _NER_CHARACTERS + 1
-    texts = [own.text[:_NER_CHARACTERS] for own in records[::stride]]
-    docs = list(bundles.load("biomed", exclude=("linker", "doc_relation")).pipe(texts))
-    n_names = sum(span.label_ in ("Chemical", "Disease", "Gene") for d in docs for span in d.ents)
-    return n_names >= _MIN_NAMES_PER_WORD * sum(map(len, docs))
+def _excerpts(records: Sequence[Record]) -> tuple[str, ...]:
+    stride = sum(len(own.text) for own in records) // _EXCERPT_CHARACTERS + 1
+    return tuple(own.text[:_EXCERPT_CHARACTERS] for own in records[::stride])
 
 
 def _known_share(words: Counter[str]) -> float:

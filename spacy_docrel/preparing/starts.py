@@ -1,15 +1,17 @@
 """What a new model starts from: the pretrained weights that know most about its kind of text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from ..pipeline import defaults
+from ..pipeline import bundles, defaults
 from ..pipeline.defaults import Block
 from ..pipeline.starting_points import bundled_model
 from .plan import Plan
 
 _BIOMED = "biomed"
 _SMALL_CORPUS_WORDS = 300_000
+_MIN_NAMES_PER_WORD = 0.02
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def choose_start(
     if plan.is_protocol:
         reason = "The text reads like protocols, so it starts from word vectors and spellings."
         return _small(plan, defaults.FRESH_ENCODER, reason, defaults.NER_MODEL["encoder"])
-    if plan.is_biomedical:
+    if _is_biomedical(plan.excerpts):
         return _from_biomed(plan)
     if not small and find_spec("transformers"):
         name = defaults.GENERAL_TRANSFORMER
@@ -52,6 +54,13 @@ def choose_start(
     if not small:
         reason += " For a general one, install the `transformers` extra and run this again."
     return _small(plan, defaults.PRETRAINED_ENCODER, reason, defaults.NER_MODEL["encoder"])
+
+
+def _is_biomedical(texts: Sequence[str]) -> bool:
+    """Ask the NER of `biomed` how many of the words name a chemical, a disease or a gene."""
+    docs = list(bundles.load(_BIOMED, exclude=("linker", "doc_relation")).pipe(texts))
+    n_names = sum(span.label_ in ("Chemical", "Disease", "Gene") for d in docs for span in d.ents)
+    return n_names >= _MIN_NAMES_PER_WORD * max(sum(map(len, docs)), 1)
 
 
 def _from_biomed(plan: Plan) -> Start:
