@@ -10,7 +10,7 @@ from .segments import starts_of
 
 _MIN_BUCKET = 8
 # With fewer sequences to a step, a loop in Python costs more than it saves.
-_MIN_ROWS_PER_STEP = 3
+_MIN_ROWS_PER_STEP, _MIN_ROWS_PER_TRAINING_STEP = 3, 24
 
 
 class BiLSTM(nn.Module):
@@ -31,8 +31,8 @@ class BiLSTM(nn.Module):
     def forward(self, rows: Tensor, lengths: Tensor, word_rows: Tensor | None = None) -> Tensor:
         """`(n_rows, input_width)` to `(n_rows, width)`. Given `word_rows`, read those rows."""
         word_rows = torch.arange(len(rows), device=rows.device) if word_rows is None else word_rows
-        is_plain = rows.is_cpu and not torch.is_grad_enabled()
-        is_wide = is_plain and len(word_rows) >= _MIN_ROWS_PER_STEP * int(lengths.max())
+        least = _MIN_ROWS_PER_TRAINING_STEP if torch.is_grad_enabled() else _MIN_ROWS_PER_STEP
+        is_wide = rows.is_cpu and len(word_rows) >= least * int(lengths.max())
         run = step_through if is_wide else _run_padded if rows.is_cpu else _run_packed
         # cuDNN has TF32. Autocast would give it float16, in which small gradients vanish.
         with torch.autocast(rows.device.type, enabled=False):
