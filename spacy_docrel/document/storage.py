@@ -9,7 +9,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..errors import DocRelError
-from .annotation import Entity, Relation
+from .annotation import Entity, Mention, Offsets, Relation
 from .coverage import EVERYTHING, Coverage
 
 _KEY = "_spacy_docrel"
@@ -87,8 +87,14 @@ def set_metadata(doc: Doc, metadata: Mapping[str, object]) -> None:
     _store(doc, metadata={str(key): str(own) for key, own in metadata.items() if own is not None})
 
 
-def mark_entities_as_predicted(doc: Doc) -> None:
-    _store(doc, predicted_entities=True)
+def mark_entities_as_predicted(doc: Doc, scores: Mapping[Mention, float]) -> None:
+    own = [(mention.start, mention.end, score) for mention, score in scores.items()]
+    _store(doc, predicted_entities=True, mention_scores=own)
+
+
+def load_mention_scores(doc: Doc) -> dict[Offsets, float]:
+    """Return how sure the NER was of each mention that it found."""
+    return {(start, end): score for start, end, score in _load(doc).get("mention_scores", ())}
 
 
 def has_predicted_entities(doc: Doc) -> bool:

@@ -18,6 +18,8 @@ class Calibration:
     slope: float = 1.0
     biases: Sequence[float] = ()
     threshold: float = 0.5
+    # Whether it was fitted to scores that allow for the NER's doubts.
+    weighs_mentions: bool = False
 
     def apply(self, scores: np.ndarray) -> np.ndarray:
         """`(n_pairs, n_labels)` probabilities to the same."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..architectures.span_finder import FoundSpans
 from ..document.annotation import Mention, Relation
+from ..document.storage import load_mention_scores
 from ..features.instances import Instance
 from .calibration import Calibration, deciding_scores, sigmoid
 
@@ -20,13 +21,24 @@ class Scored:
     evidence: np.ndarray  # (n_pairs, 2) sentences of the head and of the tail
 
     def calibrated(self, calibration: Calibration) -> "Scored":
-        return replace(self, scores=calibration.apply(self.scores))
+        scores = self.weighed_scores if calibration.weighs_mentions else self.scores
+        return replace(self, scores=calibration.apply(scores))
+
+    @property
+    def weighed_scores(self) -> np.ndarray:
+        """The scores, times the chance that the NER got a mention of each entity right."""
+        doc, entities = self.instance.doc, self.instance.entities
+        if doc is None or not (known := load_mention_scores(doc)):
+            return self.scores
+        chances = np.array([max(known.get(own, 1.0) for own in e.mentions) for e in entities])
+        return self.scores * chances[self.instance.pairs].prod(axis=1, keepdims=True)
 
 
 def best_mentions(
     found: FoundSpans, word_places: Sequence[np.ndarray], labels: Sequence[str], threshold: float
-) -> list[list[Mention]]:
-    """Take the likeliest spans that do not overlap. `word_places` has those of each text."""
+) -> list[dict[Mention, float]]:
+    """Take the likeliest spans that do not overlap, with their scores. `word_places` has those of
+    each text."""
     places, ends = np.concatenate(word_places), np.cumsum([len(own) for own in word_places])
     scores = sigmoid(found.logits[len(places) :])
     best, is_taken = scores.max(axis=1, initial=0), bytearray(len(places))
@@ -40,11 +52,12 @@ def best_mentions(
         places[spans[:, 1] - 1, 1],
         scores[rows].argmax(axis=1),
     )
-    mentions: list[list[Mention]] = [[] for _ in word_places]
-    for first, after, text, start, end, label in np.stack(columns, axis=1).tolist():
+    mentions: list[dict[Mention, float]] = [{} for _ in word_places]
+    ranked = zip(np.stack(columns, axis=1).tolist(), best[rows].tolist(), strict=True)
+    for (first, after, text, start, end, label), score in ranked:
         if not any(is_taken[first:after]):
             is_taken[first:after] = b"\1" * (after - first)
-            mentions[text].append(Mention(start, end, labels[label]))
+            mentions[text][Mention(start, end, labels[label])] = score
     return mentions
 
 

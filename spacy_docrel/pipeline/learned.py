@@ -8,7 +8,7 @@ from ..errors import DocRelError
 from ..features.schema import Schema
 from .calibration import Calibration
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The `word_ner` component: NER on the same plain words that the relations are read from."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -80,26 +79,28 @@ class WordNer(TrainablePipe):
     def labels(self) -> tuple[str, ...]:
         return tuple(self.cfg["labels"])
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[Mention]]:
-        """Return the mentions of each Doc, which is left as it is."""
+    def predict(self, docs: Iterable[Doc]) -> list[dict[Mention, float]]:
+        """Return the mentions of each Doc, with their scores. The Doc is left as it is."""
         if shim_of(self.model).module is None:
             raise DocRelError(f"{self.name!r} is not trained. Train it with `spacy train`.")
         docs = list(docs)
         pieces = [(number, own) for number, doc in enumerate(docs) for own in self._pieces(doc)]
-        found: dict[int, list[Mention]] = defaultdict(list)
+        found: list[dict[Mention, float]] = [{} for _ in docs]
         for positions in group_by_size({n: len(own.words) for n, (_, own) in enumerate(pieces)}):
             batch = self._batch([pieces[position][1] for position in positions])
             places = [instance.word_places for instance in batch.instances]
             best = best_mentions(self.model.predict(batch), places, self.labels, self.threshold)
             for position, own in zip(positions, best, strict=True):
-                found[pieces[position][0]] += own
-        return [sorted(found[number]) for number in range(len(docs))]
+                found[pieces[position][0]] |= own
+        return [dict(sorted(own.items())) for own in found]
 
-    def set_annotations(self, docs: Iterable[Doc], mentions: Iterable[list[Mention]]) -> None:
+    def set_annotations(
+        self, docs: Iterable[Doc], mentions: Iterable[dict[Mention, float]]
+    ) -> None:
         """Store what `predict` returned."""
         for doc, own in zip(docs, mentions, strict=True):
-            add_ents(doc, own)
-            mark_entities_as_predicted(doc)
+            add_ents(doc, list(own))
+            mark_entities_as_predicted(doc, own)
 
     def update(
         self,

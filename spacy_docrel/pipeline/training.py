@@ -12,6 +12,7 @@ from ..architectures.entailment import description_of
 from ..architectures.shim import shim_of
 from ..document.mentions import has_mentions
 from ..document.relations import has_relations
+from ..document.storage import load_mention_scores
 from ..errors import DocRelError, DocRelWarning
 from ..features.instances import Instance
 from ..features.passages import windows
@@ -103,10 +104,12 @@ def calibration_for(
     n_gold: int | None = None,
 ) -> Calibration:
     truth = np.concatenate(targets)
-    return fit_calibration(
-        np.concatenate([scored.scores for scored in results]),
+    calibration = fit_calibration(
+        np.concatenate([scored.weighed_scores for scored in results]),
         truth,
         np.concatenate([scored.is_possible for scored in results]) & ~np.isnan(truth),
         exclusive=predictor.settings.exclusive,
         n_gold=n_gold,
     )
+    docs = (scored.instance.doc for scored in results if scored.instance.doc is not None)
+    return replace(calibration, weighs_mentions=any(map(load_mention_scores, docs)))

@@ -12,6 +12,8 @@ import spacy_docrel
 from spacy_docrel import DocRelError
 from spacy_docrel.architectures.pretrained import DATA
 from spacy_docrel.cli import app
+from spacy_docrel.document.mentions import find_mentions
+from spacy_docrel.document.storage import mark_entities_as_predicted
 from spacy_docrel.pipeline import bundles
 from spacy_docrel.pipeline.bundles import load_bundle, save_bundle
 
@@ -85,6 +87,8 @@ def test_a_saved_pretrained_component_needs_its_bundle_no_more(tmp_path, monkeyp
 def test_the_main_paths_end_under_torchs_default_threads(tmp_path):
     program = f"""
 import spacy_docrel
+from spacy_docrel.document.mentions import find_mentions
+from spacy_docrel.document.storage import mark_entities_as_predicted
 nlp = spacy_docrel.load("cdr")
 texts = [{CASE!r} * 30] * 40
 alone = [len(doc._.relations) for doc in nlp.pipe(texts)]
@@ -127,3 +131,16 @@ def test_the_weights_are_small_and_hold_no_pickle():
 
 def size_of(folder):
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def test_a_relation_loses_score_where_the_ner_is_unsure_of_its_mention():
+    nlp = spacy_docrel.load("wetlab")
+    doc = nlp("Add buffer. Discard the pellet.")
+
+    def scores(doubtful):
+        found = {own: 1 - 0.2 * (own.start == doubtful) for own in find_mentions(doc)}
+        mark_entities_as_predicted(doc, found)
+        return {own.tail.text: own.score for own in nlp.get_pipe("doc_relation")(doc)._.relations}
+
+    sure, unsure = scores(None), scores(doc.text.index("buffer"))
+    assert unsure["buffer"] < sure["buffer"] and unsure["pellet"] == sure["pellet"]

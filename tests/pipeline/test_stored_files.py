@@ -11,7 +11,7 @@ from spacy_docrel.document.storage import store_prediction
 
 from ..helpers import FIXTURES
 
-V1, V2, V3 = (FIXTURES / name for name in ("v1", "v2", "v3"))
+V1, V2, V3, V4 = (FIXTURES / name for name in ("v1", "v2", "v3", "v4"))
 
 
 def described(docs):
@@ -54,6 +54,15 @@ def test_a_stored_pipeline_of_format_3_keeps_its_ner_linker_and_shared_encoder(t
     doc = spacy.load(tmp_path)(stored["text"])
     assert [[span.text, span.label_, span.kb_id_] for span in doc.ents] == stored["ents"]
     assert described([doc]) == stored["relations"] != []
+
+
+def test_a_stored_pipeline_of_format_4_keeps_its_calibration_for_found_mentions(tmp_path):
+    # Of a pipeline's files, only this one differs between the two formats.
+    shutil.unpack_archive(V3 / "pipeline.zip", tmp_path)
+    shutil.copy(V4 / "cfg", tmp_path / "doc_relation")
+    nlp, stored = spacy.load(tmp_path), json.loads((V4 / "predictions.json").read_text())
+    assert nlp.get_pipe("doc_relation").calibration.weighs_mentions
+    assert described([nlp(stored["text"])]) == stored["relations"] != []
 
 
 def test_stored_predictions_open_whole(blank):
