@@ -265,6 +265,23 @@ def test_predicting_from_a_table_of_words_gives_the_states_of_training(lengths, 
         torch.testing.assert_close(lstm(table, lengths, word_rows), expected)
 
 
+@given(st.lists(st.integers(4, 8), min_size=50, max_size=60))
+def test_many_sequences_at_once_give_the_gradients_of_torch(lengths):
+    torch.manual_seed(0)
+    lstm = BiLSTM(input_width=3, width=4).double()
+    rows = torch.randn(sum(lengths), 3, dtype=torch.float64, requires_grad=True)
+    forwards, backwards = lstm.layers[0]
+    expected = [
+        torch.cat([forwards(own)[0], backwards(own.flip(0))[0].flip(0)], dim=1)
+        for own in rows.split(lengths)
+    ]
+    gradients = [
+        torch.autograd.grad(states.sin().sum(), [rows, *lstm.parameters()])
+        for states in (lstm(rows, torch.tensor(lengths)), torch.cat(expected))
+    ]
+    torch.testing.assert_close(*gradients)
+
+
 def test_the_loss_has_a_term_for_each_label_and_one_for_the_choice_among_them():
     logits, targets = torch.tensor([[2.0, -1], [0.5, 3]]), torch.tensor([[1.0, 0], [0, 0]])
     chances = logits.sigmoid() * targets + (1 - logits.sigmoid()) * (1 - targets)
