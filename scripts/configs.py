@@ -76,7 +76,7 @@ VARIANTS = {
         {
             f"{_RELATIONS}.model": {
                 "@architectures": "spacy_docrel.DocumentGraph.v1",
-                "aggregation": "sum",
+                "aggregation": None,
                 "residual": False,
                 "walk_steps": 4,
                 "encoder": _BILSTM

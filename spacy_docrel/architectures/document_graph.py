@@ -21,7 +21,7 @@ def build_document_graph(
     edge_types: list[EdgeType] = ["MM", "ME", "MS", "ES", "SS"],  # noqa: B006 (spaCy writes it out)
     complete: bool = False,
     rgcn_layers: int = 2,
-    aggregation: Aggregation = "mean",
+    aggregation: Aggregation | None = "mean",
     residual: bool = True,
     walk_steps: int = 2,
     beta: float = 0.8,
@@ -39,7 +39,8 @@ def build_document_graph(
         edge_types=edge_types,
         complete=complete,
         rgcn_layers=rgcn_layers,
-        aggregation=aggregation,
+        # The paper sums. Over all the nodes of a complete graph, that saturates each of them.
+        aggregation=aggregation or ("mean" if complete else "sum"),
         residual=residual,
         walk_steps=walk_steps,
         beta=beta,
