@@ -49,6 +49,8 @@ TRANSFORMER_OPTIMIZER: Block = {
     "grad_clip": 1.0,
     "use_averages": False,
 }
+# A narrow transformer bears a higher rate.
+GENERAL_TRANSFORMER_OPTIMIZER: Block = {"learn_rate": 0.0015}
 # A model that knows its labels from their descriptions has only to be corrected.
 DESCRIBED_OPTIMIZER: Block = {
     "learn_rate": 4e-5,

@@ -17,7 +17,7 @@ from . import schedule
 from .plan import Plan
 from .starts import Start, choose_start
 
-_WARMUP_SHARE = 0.1
+_WARMUP_SHARE = 0.075
 
 
 @dataclass(frozen=True)

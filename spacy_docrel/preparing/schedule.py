@@ -14,7 +14,9 @@ _GPU_BATCH_GAIN = 4
 _MIN_STEPS_PER_EPOCH = 8
 _EVALUATIONS_OF_PATIENCE, _MAX_EVALUATIONS = 3, 20
 _WORDS_PER_EVALUATION = 300_000
-_FIXED_EPOCHS, _FIXED_STEPS, _FIXED_EVALUATIONS = 8, (200, 2_500), 5
+_FIXED_EPOCHS, _FIXED_STEPS, _FIXED_EVALUATIONS = 6, (200, 2_500), 4
+# Where each document has many relations, a step teaches more, and fewer will do.
+_FIXED_RELATIONS = 56_000
 _VERDICTS_PER_STEP, _DESCRIBED_EPOCHS = 6, 2
 
 
@@ -38,7 +40,10 @@ def until_dev_stalls(plan: Plan, gpu: bool) -> Schedule:
 
 def of_fixed_length(plan: Plan, gpu: bool) -> Schedule:
     size = _batch_size(plan, _RELATIONS_PER_SLOW_STEP, gpu)
-    steps = np.clip(_FIXED_EPOCHS * plan.n_documents / size, *_FIXED_STEPS)
+    documents = min(
+        _FIXED_EPOCHS * plan.n_documents, _FIXED_RELATIONS / plan.relations_per_document
+    )
+    steps = np.clip(documents / size, *_FIXED_STEPS)
     every = round(steps / _FIXED_EVALUATIONS)
     return Schedule(size, every, _FIXED_EVALUATIONS * every, 0)
 

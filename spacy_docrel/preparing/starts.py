@@ -82,6 +82,8 @@ def _small(plan: Plan, encoder: Block, reason: str, ner_encoder: Block | None = 
 def _transformer(plan: Plan, name: str, reason: str, words_per_second: int | None) -> Start:
     encoder = {"@architectures": "spacy_docrel.MarkedTransformer.v1", "name": name}
     optimizer = defaults.OPTIMIZER | defaults.TRANSFORMER_OPTIMIZER
+    if name == defaults.GENERAL_TRANSFORMER:
+        optimizer |= defaults.GENERAL_TRANSFORMER_OPTIMIZER
     return Start(reason, _network(plan, encoder), encoder, words_per_second, optimizer, True)
 
 
