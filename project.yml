@@ -245,7 +245,18 @@ commands:
   - name: bundle-biomed
     help: "Calibrate biomed and cdr, and put them in the package"
     script:
-      - "python -m scripts.biomed.bundle training training/linker-dev.bin"
+      - "python -m scripts.biomed.bundle training training/linker-dev.bin biomed cdr"
+    no_skip: true
+
+  - name: bundle-cdr
+    help: "Distil cdr from the bundled pipelines on a CPU, put it in the package and score it"
+    script:
+      - "python -m scripts.linking.build training/linker-dev.bin"
+      - "python -m scripts.biomed.library training/cdr --text '${vars.text}' --share ${vars.share}"
+      - "python -m scripts.biomed.shrink training/cdr --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.biomed.bundle training/cdr training/linker-dev.bin cdr"
+      - "python -m scripts.score_bundle cdr"
+      - "python -m scripts.statements cdr"
     no_skip: true
 
   - name: score-biomed

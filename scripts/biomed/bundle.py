@@ -33,19 +33,22 @@ from .pipelines import PIPELINE_NAMES, assemble
 def main(
     folder: Annotated[Path, typer.Argument(help="Where `scripts.biomed.train` wrote.")],
     dev_linker: Annotated[Path, typer.Argument(help="A linker without the dev sets.")],
+    names: Annotated[list[str], typer.Argument(help="biomed, cdr, or both.")],
 ) -> None:
-    models = {name: _load(folder / f"{name}.safetensors", name) for name in BENCHMARKS.values()}
-    weights = models["biomed"].encoder.state_dict().items()
-    safetensors.torch.save_file(
-        {key: own.half() for key, own in weights if own.is_floating_point()}, SHARED_ENCODER
-    )
+    models = {name: _load(folder / f"{name}.safetensors", name) for name in names}
+    if "biomed" in models:
+        weights = models["biomed"].encoder.state_dict().items()
+        safetensors.torch.save_file(
+            {key: own.half() for key, own in weights if own.is_floating_point()}, SHARED_ENCODER
+        )
     retired = {with_dev: _retired_ids(with_dev) for with_dev in (False, True)}
-    for corpus, name in BENCHMARKS.items():
-        nlp = with_linker(assemble(models[name], name), retired[False])
+    corpora = {name: corpus for corpus, name in BENCHMARKS.items()}
+    for name, model in models.items():
+        nlp = with_linker(assemble(model, name), retired[False])
         linker: Any = nlp.get_pipe("linker")
         linker.linker = Linker.from_bytes(dev_linker.read_bytes())
-        calibrations = calibrate(nlp, dev_records(corpus))
-        nlp = with_linker(assemble(models[name], name), retired[True])
+        calibrations = calibrate(nlp, dev_records(corpora[name]))
+        nlp = with_linker(assemble(model, name), retired[True])
         component = relation_component(nlp)
         component.learned = replace(component.learned, **calibrations)
         save_bundle(nlp, folder_of(name))

@@ -23,10 +23,11 @@ from .materials import LIBRARY, Library
 # The other files have no abstracts, or have those that are held out.
 _FILES = ("alzheimer", "bannach", "cohen", "drug-combo", "gene-review", "ner-", "ohsumed", "pmc-")
 _N_WORDS = range(60, 401)
+SIDE_EFFECT_CUE = r"(?i)-induced|toxic|adverse|side.effect"
 # How many abstracts to take with each cue. Most abstracts have no relation to learn.
 _QUOTAS = {
     r"mutation|polymorphism|[Aa]llele|variant": 18_000,
-    r"(?i)-induced|toxic|adverse|side.effect": 32_000,
+    SIDE_EFFECT_CUE: 32_000,
     r"(?i)inhibit|treatment|therapy|express": 22_000,
     "": 6_000,
 }

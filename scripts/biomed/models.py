@@ -11,7 +11,7 @@ from spacy_docrel.nn.graph.salient_graph import SalientGraph
 from ..distilling.lessons import Lesson
 from ..distilling.network import Heads, Model, Student, with_vectors
 from .corpora import CORPORA
-from .labels import BIORED_LABELS, LABELS, TYPES
+from .labels import BIORED_LABELS, LABELS, PIPELINE_TYPES, TYPES
 
 GRAPH: dict[str, Any] = {
     "width": 192,
@@ -28,17 +28,17 @@ GRAPH: dict[str, Any] = {
 # `cdr` has one label to find, and so can be narrower and quicker.
 STUDENTS: dict[str, tuple[int, int, dict[str, Any]]] = {
     "biomed": (256, 128, GRAPH | {"width": 160, "reader_width": 192}),
-    "cdr": (160, 64, GRAPH | {"width": 96, "reader_width": 96}),
+    "cdr": (192, 64, GRAPH | {"width": 96, "reader_width": 96}),
 }
 
 
-def heads(word_width: int, ner_width: int, graph: dict[str, Any]) -> Heads:
+def heads(pipeline: str, word_width: int, ner_width: int, graph: dict[str, Any]) -> Heads:
     sizes: Any = {"word_width": word_width, "n_entity_types": len(TYPES), "n_labels": len(LABELS)}
     return Heads(
         SalientGraph(**sizes, **graph),
         word_width=word_width,
         ner_width=ner_width,
-        n_types=len(TYPES),
+        n_types=len(PIPELINE_TYPES[pipeline]),
         n_conventions=len(CORPORA),
         n_rivals=len(BIORED_LABELS),
         is_symmetric=True,
@@ -47,7 +47,7 @@ def heads(word_width: int, ner_width: int, graph: dict[str, Any]) -> Heads:
 
 def student(pipeline: str) -> Student:
     """`cdr` keeps the spellings of `biomed`, so that the package has that table once."""
-    own = heads(*STUDENTS[pipeline])
+    own = heads(pipeline, *STUDENTS[pipeline])
     return Student(pipeline, own, STUDENTS[pipeline][0], learns_spellings=pipeline == "biomed")
 
 
@@ -56,7 +56,9 @@ class GraphTeacher(Model):
 
     def __init__(self, pipeline: str, width: int = 256) -> None:
         encoder = with_vectors(ContextEncoder, width=width, n_entity_types=len(TYPES))
-        super().__init__(encoder, {pipeline: heads(width, 128, GRAPH | {"walk_steps": 2})})
+        super().__init__(
+            encoder, {pipeline: heads(pipeline, width, 128, GRAPH | {"walk_steps": 2})}
+        )
 
     def read(self, embedded: Tensor, lesson: Lesson) -> Tensor:
         rows = torch.arange(len(embedded), device=embedded.device)

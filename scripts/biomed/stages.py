@@ -13,6 +13,9 @@ FOCUSED = Recipe(0.0005, 4_000, 0.1, 0.02, hiding=0.15)
 GRAPH = Recipe(0.003, 12_000, 0.15, 0.05, hiding=0.25)
 GRAPH_CDR = Recipe(0.001, 5_000, 0.25, 0.1, hiding=0.3, adversarial=0.01)
 DISTILLING = Recipe(0.004, 40_000, 0.05, 0.03, hiding=0.08)
+TUNING = Recipe(0.001, 3_000, 0.2, 0.08, hiding=0.25, adversarial=0.015)
+SHRINKING = Recipe(0.003, 6_000, 0.0, 0.04, hiding=0.08)
+READING = Recipe(0.001, 6_000, 0.0, 0.04, hiding=0.08)
 
 
 def broad(data: Materials) -> Shares:
@@ -89,6 +92,41 @@ def distilling(
             Share(data.single_sentences, 1),
         ]
     }
+
+
+def tuning(data: Materials) -> Shares:
+    """On a CPU, `biomed` becomes a teacher of side effects."""
+    own = [_relations(data, "cdr", 4), *_side_effects(data, chemdisgene=0.7)]
+    return {"cdr": [*own, Share(data.single_sentences, 0.5)]}
+
+
+def shrinking(data: Materials, abstracts: Sequence[Example], answered: Sequence[Example]) -> Shares:
+    """As `distilling`, but only as much as one core gets through in 80 minutes."""
+    return {
+        "cdr": [
+            *_by_pairs(abstracts, with_pairs=4.5, without=1.1),
+            *(Share(answered, 2.3), Share(data.single_sentences, 1.1)),
+            *(Share(data.cdr_without_dev, 14), *_side_effects(data, chemdisgene=1.7)),
+        ]
+    }
+
+
+def reading(data: Materials, abstracts: Sequence[Example], answered: Sequence[Example]) -> Shares:
+    """A narrow model then takes many a denial for a side effect, so it ends mostly on sentences."""
+    return {
+        "cdr": [
+            *_by_pairs(abstracts, with_pairs=0.35, without=0.05),
+            *(Share(answered, 1.2), Share(data.single_sentences, 2)),
+            *(Share(data.cdr_without_dev, 2), *_side_effects(data, chemdisgene=0.2)),
+        ]
+    }
+
+
+def _by_pairs(examples: Sequence[Example], *, with_pairs: float, without: float) -> list[Share]:
+    return [
+        Share([own for own in examples if len(own.targets)], with_pairs),
+        Share([own for own in examples if not len(own.targets)], without),
+    ]
 
 
 def _mentions(data: Materials, name: str, repeats: float) -> Share:

@@ -24,7 +24,11 @@ WEIGHT_DECAY = 0.05
 
 
 class Heads(nn.Module):
-    """What one pipeline has above the encoder. The first `n_rivals` labels compete."""
+    """What one pipeline has above the encoder. The first `n_rivals` labels compete.
+
+    Its NER has only the first `n_types` types. One that nothing teaches would drift, until every
+    span was a candidate.
+    """
 
     def __init__(
         self,
@@ -50,7 +54,7 @@ class Heads(nn.Module):
         layout, doc = lesson.layout, lesson.word_doc
         if lesson.conventions.any():
             words = words + self.conventions(lesson.conventions).index_select(0, doc)
-        marks_type = lesson.marks_type.index_fill(0, doc[is_hidden], False)
+        marks_type = lesson.marks_type[:, : self.n_types].index_fill(0, doc[is_hidden], False)
         loss = 0 * words.sum()
         if marks_type.any():
             spans, logits = self.ner(words, layout)
@@ -117,6 +121,9 @@ class Student(Model):
 
     def read(self, embedded: Tensor, lesson: Lesson) -> Tensor:
         return self.encoder.read(embedded, lesson.layout.sentence_lengths)
+
+    def encode(self, lesson: Lesson) -> Tensor:
+        return self.encoder(*lesson.words, 0, lesson.layout)
 
 
 def with_vectors(kind: Any, **settings: Any) -> Any:

@@ -15,8 +15,10 @@ from spacy_docrel.features.batching import Batch
 from spacy_docrel.features.schema import Schema
 from spacy_docrel.nn.encoders.shared_encoder import depth_of
 from spacy_docrel.pipeline.learned import Learned
+from spacy_docrel.pipeline.loading import relation_component
 
 from .network import Model as Trained
+from .network import State
 
 ENCODER = {"@architectures": "spacy_docrel.SharedBiLSTM.v1"}
 # Few enough that the words which NER has read wait for the relations.
@@ -42,7 +44,7 @@ def as_pipeline(
     }
     ner: Any = nlp.add_pipe("word_ner", "ner", config=ner_settings)
     ner.cfg["labels"], type_rows = list(types), list(range(len(types)))
-    _fill(ner.model, Batch([], 1, len(types)), student.encoder, heads.ner, {"labels": type_rows})
+    _fill(ner.model, Batch([], 1, len(types)), student.encoder, heads.ner, {})
     relations: Any = nlp.add_pipe("doc_relation", config=dict(settings))
     relations.learned = Learned(schema)
     rows = {"labels": list(label_rows), "types": type_rows}
@@ -62,3 +64,24 @@ def _fill(
     for key, kind in named_tensors(module):
         state[key] = state[key][rows.get(kind, slice(None))]
     module.load_state_dict(state)
+
+
+def as_state(nlp: Language, trained: Trained, label_rows: Mapping[int, int]) -> State:
+    """Undo `as_pipeline`. `label_rows` says which of the pipeline's labels each output takes."""
+    ((name, heads),) = trained.heads.items()
+    ner: Any = nlp.get_pipe("ner")
+    types = range(heads.n_types)
+    rows = {"types": dict(zip(types, types, strict=True)), "labels": label_rows}
+    parts = {
+        "encoder": (trained.encoder, ner.model.layers[0], {}),
+        f"heads.{name}.ner": (heads.ner, ner.model, {"labels": rows["types"]}),
+        f"heads.{name}.relations": (heads.relations, relation_component(nlp).model, rows),
+    }
+    state: State = {}
+    for prefix, (module, model, own_rows) in parts.items():
+        packed, fresh = shim_of(model).module.state_dict(), module.state_dict()
+        for key, kind in named_tensors(module):
+            fresh[key][list(own_rows[kind])] = packed[key][list(own_rows[kind].values())]
+            packed[key] = fresh[key]
+        state |= {f"{prefix}.{key}": own for key, own in packed.items()}
+    return state

@@ -19,7 +19,7 @@ from .lessons import Lesson, of_equal_size
 from .network import Model
 from .parallel import in_parallel
 
-_CHARACTERS_PER_BATCH = 200_000
+_CHARACTERS_PER_BATCH = 200_000 if torch.cuda.is_available() else 50_000
 _NO_PAIRS = np.zeros((0, 0))
 
 
@@ -30,8 +30,7 @@ def tagged(
     types: Mapping[str, Sequence[str]],
     segmentation: Segmentation = "sentences",
 ) -> dict[str, list[Record]]:
-    """Return the texts with the mentions that each pipeline's NER finds. `types` names its first
-    outputs, and any others are left out."""
+    """Return the texts with the mentions that each pipeline's NER finds, among its `types`."""
 
     def prepare(numbers: list[int]) -> tuple[Lesson, list[np.ndarray]]:
         instances = (words_only(Content(texts[number], (), segmentation)) for number in numbers)
@@ -44,8 +43,7 @@ def tagged(
         words = teacher.encode(lesson := lesson.to(teacher.device))
         for pipeline, heads in teacher.heads.items():
             spans, logits = (own.numpy(force=True) for own in heads.ner(words, lesson.layout))
-            found = FoundSpans(spans, logits[:, : len(types[pipeline])])
-            best = best_mentions(found, places, types[pipeline], NER_THRESHOLD)
+            best = best_mentions(FoundSpans(spans, logits), places, types[pipeline], NER_THRESHOLD)
             for number, mentions in zip(numbers, best, strict=True):
                 records[pipeline][number] = Record("", texts[number], sorted(mentions))
     return records

@@ -10,13 +10,13 @@ from scripts.biomed import models, stages
 from scripts.biomed.corpora import SIDE_EFFECTS
 from scripts.biomed.examples import example_of
 from scripts.biomed.labels import CHEMICAL, CID, DISEASE, LABELS
-from scripts.biomed.pipelines import assemble
+from scripts.biomed.pipelines import assemble, bundled
 from scripts.distilling.lessons import Lesson
 from scripts.distilling.teaching import labelled, tagged
 from scripts.distilling.training import Share, train
 from scripts.wetlab.variations import names_in, parts, renamed
-from spacy_docrel import read
-from spacy_docrel.formats.record import from_doc
+from spacy_docrel import load, read
+from spacy_docrel.formats.record import from_doc, to_doc
 
 from ..helpers import DEMO, examples_of, marked
 
@@ -46,6 +46,17 @@ def test_what_a_student_learns_reaches_its_pipeline(records, blank, monkeypatch)
     assert [m[:2] for m in found.mentions] == [
         (e.start_char, e.end_char) for e in nlp(found.text).ents
     ]
+
+
+@pytest.mark.parametrize(("name", "label"), [("cdr", "CID"), ("biomed", "cause")])
+def test_a_bundle_as_a_teacher_gives_the_scores_of_its_pipeline(records, name, label):
+    nlp = load(name, exclude=("ner", "linker"))
+    predictor = nlp.get_pipe("doc_relation").predictor
+    (scored,) = predictor.score_pairs([predictor.instance(to_doc(records[0], nlp))])
+    (example,) = labelled(records[:1], {bundled(name): 1}, "cdr", as_examples)
+    rows = scored.instance.pair_rows(example.instance.pairs)
+    expected = scored.scores[rows, nlp.get_pipe("doc_relation").labels.index(label)]
+    assert len(rows) and example.targets[:, LABELS.index(CID)] == pytest.approx(expected, abs=1e-4)
 
 
 def test_abstracts_get_the_weighted_answers_of_the_teachers_in_any_order(records):

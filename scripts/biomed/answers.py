@@ -1,0 +1,72 @@
+"""What teachers answer about the abstracts of the running text, and about their sentences."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from spacy_docrel.formats.record import Record
+from spacy_docrel.linking import Linker
+from spacy_docrel.pipeline.concept_linker import PACKAGED_LINKER
+
+from ..distilling.examples import Example, for_relations, usable
+from ..distilling.network import Model
+from ..distilling.parallel import gathered
+from ..distilling.teaching import labelled
+from . import sentences
+from .corpora import BENCHMARKS, CORPORA
+from .examples import example_of
+from .labels import CHEMICAL, DISEASE
+from .materials import Materials
+from .renaming import recast
+from .sentences import Sentence
+
+# How much the answer of each counts.
+Teachers = Mapping[Model, float]
+
+# For each abstract, how many sentences of each kind are labelled on their own.
+_SENTENCES_PER_ABSTRACT = {"biomed": 0.5, "cdr": 0.8}
+
+
+@dataclass
+class Answers:
+    data: Materials
+    # By pipeline, the abstracts with the mentions that a teacher found.
+    records: Mapping[str, Sequence[Record]]
+
+    def on_abstracts(self, pipeline: str, teachers: Teachers) -> list[Example]:
+        linker = Linker.from_bytes(PACKAGED_LINKER.read_bytes())
+
+        def linked(record: Record) -> list[Example]:
+            mentions = linker.link(record.text, record.mentions)
+            return _as_examples(pipeline, replace(record, mentions=mentions))
+
+        return labelled(self.records[pipeline], teachers, pipeline, linked)
+
+    def on_sentences(self, pipeline: str, teachers: Teachers) -> list[Example]:
+        """Sentences as they stand, with other names, and with a chemical and a disease in the
+        place of other things."""
+        number = round(_SENTENCES_PER_ABSTRACT[pipeline] * len(self.records[pipeline]))
+
+        def some(found: Sequence[Sentence]) -> list[Sentence]:
+            return random.sample(found, min(number, len(found)))
+
+        named = sentences.naming(self._sentences["cdr"], CHEMICAL, DISEASE)
+        others = self._sentences.get("biomed", self._sentences["cdr"])
+        plain = some(named if pipeline == "cdr" else others)
+        copies = some(2 * named) + [*map(recast, some(others)[::2])]
+        chosen = plain + gathered(lambda own: [self.data.renamed(own)], copies)
+        records = [Record("", own.text, list(own.mentions)) for own in chosen]
+        return for_relations(labelled(records, teachers, pipeline, partial(_as_examples, pipeline)))
+
+    @cached_property
+    def _sentences(self) -> dict[str, list[Sentence]]:
+        return {
+            pipeline: gathered(lambda record: [*sentences.of_record(record)], records)
+            for pipeline, records in self.records.items()
+        }
+
+
+def _as_examples(pipeline: str, record: Record) -> list[Example]:
+    (corpus,) = (CORPORA[name] for name, own in BENCHMARKS.items() if own == pipeline)
+    return usable(example_of(record, corpus.types, corpus.questions))
