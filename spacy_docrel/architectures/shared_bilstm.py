@@ -5,7 +5,8 @@ copies have equal weights, the second takes over the sentences that the first ha
 """
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -38,7 +39,7 @@ class _Waiting:
         self._states: OrderedDict[Hashable, Tensor] = OrderedDict()
         self._n_words, self._lock = 0, Lock()
 
-    def add(self, keys: list[Hashable], states: list[Tensor]) -> None:
+    def add(self, keys: Iterable[Hashable], states: Iterable[Tensor]) -> None:
         with self._lock:
             for key, own in zip(keys, states, strict=True):
                 self._n_words += len(own) - len(self._states.pop(key, ()))
@@ -46,12 +47,12 @@ class _Waiting:
             while self._n_words > _MAX_WAITING_WORDS:
                 self._n_words -= len(self._states.popitem(last=False)[1])
 
-    def take(self, keys: list[Hashable]) -> list[Tensor] | None:
-        """Return them only if all are there."""
+    def take(self, keys: Iterable[Hashable]) -> dict[Hashable, Tensor]:
+        """Return those that are there."""
         with self._lock:
             found = {key: self._states.pop(key) for key in keys if key in self._states}
             self._n_words -= sum(map(len, found.values()))
-        return [found[key] for key in keys] if all(key in found for key in keys) else None
+        return found
 
 
 _WAITING = _Waiting()
@@ -93,15 +94,25 @@ def _forward(
 
 def _encode_once(model: Model, batch: Batch) -> Tensor:
     fingerprint = shim_of(model).fingerprint
-    keys: list[Hashable] = [
-        (fingerprint, *instance.words[start:end])
+    sentences = [
+        ((fingerprint, *instance.words[start:end]), (instance, number))
         for instance in batch.instances
-        for start, end in pairwise(instance.sentence_starts.tolist())
+        for number, (start, end) in enumerate(pairwise(instance.sentence_starts.tolist()))
     ]
-    has_mentions = len(batch.layout.mention_words) > 0
-    if has_mentions and (states := _WAITING.take(keys)):
-        return torch.cat(states)
-    output, _ = encode(model, batch, False)
-    if not has_mentions:
-        _WAITING.add(keys, list(output.split(batch.layout.sentence_lengths.tolist())))
-    return output
+    keys: list[Hashable] = [key for key, _ in sentences]
+    is_for_ner = not len(batch.layout.mention_words)
+    if is_for_ner or not (states := _WAITING.take(keys)):
+        output, _ = encode(model, batch, False)
+        if is_for_ner:
+            _WAITING.add(keys, _by_sentence(output, batch))
+        return output
+    # An earlier batch may have taken a sentence that is repeated, or a mention may split a word.
+    missing = {key: own.excerpt(n, n + 1)[0] for key, (own, n) in sentences if key not in states}
+    if missing:
+        rest = replace(batch, instances=[*missing.values()])
+        states.update(zip(missing, _by_sentence(encode(model, rest, False)[0], rest), strict=True))
+    return torch.cat([states[key] for key in keys])
+
+
+def _by_sentence(words: Tensor, batch: Batch) -> tuple[Tensor, ...]:
+    return words.split(batch.layout.sentence_lengths.tolist())

@@ -9,6 +9,7 @@ import typer
 from spacy.language import Language
 from tqdm import tqdm
 
+from ..document.tokenizer import with_caching_tokenizer
 from ..errors import DocRelError
 from ..formats.files.source import ReadOptions
 from ..formats.inputs import read_documents
@@ -24,7 +25,7 @@ stand_ins: dict[str, str] = {}
 
 def blank(lang: str) -> Language:
     try:
-        return spacy.blank(lang)
+        return with_caching_tokenizer(spacy.blank(lang))
     except ImportError as error:
         raise DocRelError(f"Cannot load the tokenizer for --lang {lang}: {error}") from error
 

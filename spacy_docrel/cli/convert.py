@@ -1,19 +1,17 @@
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from spacy.language import Language
 
 from ..errors import DocRelError
 from ..extraction.corpus import rejects_file
 from ..formats.files.opening import DEFAULT_ENCODING, replacing, share_like
 from ..formats.files.source import ReadOptions
 from ..formats.outputs import Output
-from ..formats.record import Document, as_docs, as_records, prime_tokenizer
+from ..formats.record import Document, as_docs, as_records
 from ..formats.report import Report
 from ..preparing.editing import (
     DEV_SHARE,
@@ -34,8 +32,6 @@ from .common import (
     read_all,
     say,
 )
-
-_PRIMING_DOCUMENTS = 500
 
 Dev = Annotated[Path | None, typer.Option(help="Write a share of the documents here instead.")]
 DevShare = Annotated[float, typer.Option(min=0, max=1, help="The share for --dev.")]
@@ -107,7 +103,7 @@ def convert(
         for number, target in enumerate(targets):
             report, relabel = Report(skip_bad), Relabeller(names, no_relation or ())
             own = documents(number, report, relabel)
-            own = _tokenized(own, nlp) if nlp and target.takes_docs else own
+            own = as_docs(own, nlp) if nlp and target.takes_docs else own
             target.write_draft(own, drafts.enter_context(replacing(target.path)), written)
         if report.refused:
             lines = "".join(json.dumps(refusal) + "\n" for refusal in report.refused)
@@ -122,12 +118,6 @@ def convert(
     for target, size in zip(targets, sizes, strict=True):
         say(f"Wrote {size:,} documents to {target.path}.")
     exit_if_refused(report, rejects_file(output))
-
-
-def _tokenized(documents: Iterator[Document], nlp: Language) -> Iterator[Document]:
-    first = list(islice(documents, _PRIMING_DOCUMENTS))
-    prime_tokenizer(nlp, first)
-    return as_docs(chain(first, documents), nlp)
 
 
 def _print_labels(relabel: Relabeller) -> None:

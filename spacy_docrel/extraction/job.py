@@ -11,19 +11,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..document.storage import store_relations
+from ..document.tokenizer import with_caching_tokenizer
 from ..errors import DocRelError, DocRelWarning
 from ..formats.docbin import storable_user_data
 from ..formats.files.source import ReadOptions
 from ..formats.inputs import InputFile, read_files
-from ..formats.record import (
-    Document,
-    Record,
-    as_doc,
-    as_record,
-    as_records,
-    from_doc,
-    prime_tokenizer,
-)
+from ..formats.record import Document, Record, as_doc, as_record, as_records, from_doc
 from ..formats.report import Report
 from ..pipeline.described import is_description
 from ..pipeline.loading import load_pipeline, pipeline_files, relation_components
@@ -79,8 +72,6 @@ class Job:
             return chunk
         nlp, n_strings = _load(self)
         documents, report, _ = unpack(chunk.content, nlp.vocab)
-        if len(nlp.vocab.strings) == n_strings:
-            prime_tokenizer(nlp, documents)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", DocRelWarning)
             # A chunk is too little to judge by. `_count` gathers the same for the whole corpus.
@@ -133,7 +124,7 @@ def _load(job: Job) -> tuple[Language, int]:
     nlp = load_pipeline(
         job.model, threshold=job.threshold, label_map=dict(job.label_map), gpu_id=job.gpu_id
     )
-    return nlp, len(nlp.vocab.strings)
+    return with_caching_tokenizer(nlp), len(nlp.vocab.strings)
 
 
 def _without_relations(document: Document) -> Document:

@@ -1,7 +1,6 @@
 """The plain annotated document that formats read and write, and its way to and from a Doc."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -27,8 +26,6 @@ from ..document.storage import (
     store_source,
 )
 from ..errors import DocRelError
-
-_PRIMING_CHARACTERS = 10_000
 
 
 @dataclass
@@ -125,16 +122,6 @@ def from_doc(doc: Doc) -> Record:
     }
     about = details, load_coverage(doc), get_metadata(doc)
     return Record(doc_id, doc.text, sorted(mentions), relations, *about)
-
-
-def prime_tokenizer(nlp: Language, documents: Iterable[Document]) -> None:
-    """Show it the frequent words one by one, which makes it three times as fast. In a text, it
-    caches nothing after the first special case, and a line end is one."""
-    texts = (document.text for document in documents if isinstance(document, Record))
-    counts = Counter(word for text in texts for word in text[:_PRIMING_CHARACTERS].split())
-    for word, count in counts.most_common(getattr(nlp.tokenizer, "max_cache_size", 0)):
-        if count > 1:
-            nlp.tokenizer(word)
 
 
 def _tokenize(text: str, nlp: Language) -> Doc:

@@ -12,19 +12,17 @@ from typing import Any
 import safetensors.torch
 import spacy
 from spacy.language import Language
-from spacy.tokenizer import Tokenizer
 from thinc.api import Model
 from torch import Tensor
 
 from ..architectures.pretrained import DATA, VECTORS, packaged_tensors
 from ..architectures.shim import ModuleShim, module_shims
+from ..document.tokenizer import with_caching_tokenizer
 from ..errors import DocRelError
 from ..vectors import load_vectors
 from .concept_linker import LINKER_FILE, PACKAGED_LINKER
 
 BUNDLED = ("biomed", "cdr", "wetlab")
-# spaCy's 10,000 are full after a hundred abstracts. With these, it tokenizes twice as fast.
-_TOKENIZER_CACHE_SIZE = 200_000
 
 
 def load(
@@ -46,9 +44,7 @@ def folder_of(name: str) -> Path:
 
 
 def load_bundle(folder: Path, exclude: tuple[str, ...] = (), **options: Any) -> Language:
-    nlp = spacy.load(folder, exclude=["tokenizer", *exclude], **options)
-    if isinstance(nlp.tokenizer, Tokenizer):
-        nlp.tokenizer.max_cache_size = _TOKENIZER_CACHE_SIZE
+    nlp = with_caching_tokenizer(spacy.load(folder, exclude=["tokenizer", *exclude], **options))
     for shim, path in _weight_files(nlp, folder):
         shim.restore(safetensors.torch.load_file(path), packaged_tensors)
     for encoder in _encoders(nlp):

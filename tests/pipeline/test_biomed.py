@@ -91,6 +91,18 @@ def test_the_encoder_reads_a_text_once_and_that_changes_no_score(biomed, monkeyp
     assert len(passes) == 2
 
 
+def test_the_relations_read_again_only_the_sentences_that_were_taken(biomed, monkeypatch):
+    other = ABSTRACT.replace("doxorubicin", "cisplatin")
+    expected = scores([biomed(other)])
+    first, second = biomed.pipe([ABSTRACT, other], disable=["doc_relation"])
+    read, forward = [], SharedEncoder.forward
+    monkeypatch.setattr(SharedEncoder, "forward", lambda *a: read.append(a[-1]) or forward(*a))
+    relations = biomed.get_pipe("doc_relation")
+    relations(first)
+    assert scores([relations(second)]) == pytest.approx(expected, abs=1e-4)
+    assert [len(layout.sentence_lengths) for layout in read] == [1]
+
+
 @pytest.mark.parametrize(
     "types", [("ChemicalEntity", "DiseaseOrPhenotypicFeature"), ("CHEMICAL", "DISEASE")]
 )
