@@ -52,6 +52,7 @@ def test_words_cover_all_but_white_space_and_cross_no_break(text, breaks):
     [
         ["E. coli grew, e.g. In vitro.", "p53 did not.", "(See Fig. 2.)", "Why?"],
         ["A line that is\nwrapped.", "It took 1.5 h."],
+        ["It is safe.3,5–7", "A trial agrees (n = 8).[22]", "See Fig.2 Left, 1.5 Gy, c.35 A to G."],
     ],
 )
 def test_sentences_by_rule(blank, sentences):
