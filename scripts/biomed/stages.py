@@ -75,11 +75,10 @@ def distilling(
 ) -> Shares:
     """What ships learns from the abstracts and the sentences that the teachers have labelled,
     and from its own corpus."""
-    asking = [own for own in abstracts if len(own.targets)]
     if pipeline == "cdr":
         return {
             "cdr": [
-                *(Share(abstracts, 1), Share(asking, 4), Share(answered, 3)),
+                *(*_by_pairs(abstracts, with_pairs=5, without=1), Share(answered, 3)),
                 Share(data.cdr_without_dev, 20),
                 Share(data.side_effects["chemdisgene"], 2),
                 Share(data.single_sentences, 2),
@@ -87,7 +86,7 @@ def distilling(
         }
     return {
         "biomed": [
-            *(Share(abstracts, 1), Share(asking, 3), Share(answered, 2)),
+            *(*_by_pairs(abstracts, with_pairs=4, without=1), Share(answered, 2)),
             Share(data.examples["biored"], 20),
             Share(data.single_sentences, 1),
         ]
