@@ -47,11 +47,14 @@ class Protocol:
         def phrase_of(entity: Entity) -> Phrase | None:
             return phrases.get((*entity.mentions[0], entity.label)) if entity.mentions else None
 
-        # The surest come first.
+        # The surest come first, and a pair keeps only its surest label.
+        labels: dict[tuple[Phrase, Phrase], str] = {}
         for relation in sorted(record.relations or (), key=lambda own: -(own.score or 0)):
             if (head := phrase_of(relation.head)) and (tail := phrase_of(relation.tail)):
-                self._tails[head, relation.label].append(tail)
-                self._heads[tail, relation.label].append(head)
+                labels.setdefault((head, tail), relation.label)
+        for (head, tail), label in labels.items():
+            self._tails[head, label].append(tail)
+            self._heads[tail, label].append(head)
 
     def tails(self, head: Phrase, *labels: str) -> list[Phrase]:
         return [tail for label in labels for tail in self._tails.get((head, label), ())]

@@ -38,6 +38,7 @@ _OF_SOMETHING = re.compile(r" (?:of )?(?!for\b|at\b|in\b|and\b|to\b|or\b)\w")
 _BEFORE_COUNT = re.compile(
     r"(?: \d+ ?(?:min|s|h)| (?:with|in|for|by|using|and|each|to|at)\b| ?[.,;:()]|$)"
 )
+_EVERY = "every "
 _CONTEXT = 200  # characters
 
 
@@ -64,7 +65,14 @@ def find_quantities(text: str, start: int, end: int) -> list[Quantity]:
     for match in _PH.finditer(text, start, end):
         ends = (float(match[1]), float(match[2])) if match[2] else (None, None)
         found.append(Quantity(*match.span(), "other", float(match[1]), "pH", *ends))
-    return sorted(found, key=lambda own: own.start)
+    return sorted((_as_interval(own, text) for own in found), key=lambda own: own.start)
+
+
+def _as_interval(quantity: Quantity, text: str) -> Quantity:
+    """What is done "every 10 min" does not take 10 min."""
+    start = quantity.start - len(_EVERY)
+    is_interval = quantity.kind == "time" and text[max(start, 0) : quantity.start].lower() == _EVERY
+    return replace(quantity, start=start, kind="other") if is_interval else quantity
 
 
 def _numbered(text: str, start: int, end: int) -> list[Quantity]:

@@ -8,6 +8,7 @@ import spacy
 
 import spacy_docrel
 from spacy_docrel import DocRelError, to_graph, to_workflow, write
+from spacy_docrel.formats.record import from_doc, to_doc
 
 from ..helpers import CASES, marked
 
@@ -113,6 +114,20 @@ def test_a_condition_keeps_its_quantities_and_its_place():
     first, second = actions_of("[Spin|Action] for 1 min and [dry|Action] until it is below 30 °C.")
     assert (first["condition"], values(first)) == (None, {"time": (1, "min")})
     assert (second["condition"], values(second)) == ("until it is below 30 °C", {})
+
+
+def test_an_interval_is_no_duration():
+    (action,) = actions_of("[Stir|Action] every [10 min|Time] for 1 h.")
+    assert values(action) == {"time": (1, "h"), "other": (10, "min")}
+    assert action["settings"]["other"][0]["text"] == "every 10 min"
+
+
+def test_a_thing_takes_its_surest_role(blank):
+    record = from_doc(marked(blank, "[Chill|Action] on [ice|Location].", [(0, "Acts-on", 1)]))
+    (unsure,) = record.relations
+    record.relations = [unsure._replace(score=0.4), unsure._replace(label="Site", score=0.6)]
+    (action,) = to_workflow(to_doc(record, blank))["actions"]
+    assert (action["acts_on"], [own["text"] for own in action["site"]]) == ([], ["ice"])
 
 
 def test_an_earlier_action_is_named_by_number_and_nothing_depends_on_a_forbidden_one():
