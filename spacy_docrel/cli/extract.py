@@ -2,7 +2,6 @@ from functools import partial
 from typing import Annotated
 
 import typer
-from tqdm import tqdm
 
 from ..extraction.cluster import run_on_ray
 from ..extraction.corpus import Runner, extract_corpus, parts_folder, rejects_file
@@ -60,7 +59,7 @@ def extract(
         say(f"Resuming from {parts}.")
     try:
         with progress(None, "documents") as bar:
-            report = extract_corpus(job, inputs, target, run, partial(_advance, bar))
+            report = extract_corpus(job, inputs, target, run, bar.update)
     finally:
         if parts.is_dir():
             say(f"What is done is kept in {parts}. Run the same command to resume.")
@@ -69,9 +68,3 @@ def extract(
         say(message)
     say(f"Wrote {report.totals['found']:,} predicted relations to {output}.")
     exit_if_refused(report, rejects_file(output))
-
-
-def _advance(bar: tqdm, stage: str, n_documents: int) -> None:
-    if stage != bar.desc:
-        bar.desc, bar.total, bar.n, bar.last_print_n = stage, bar.n or None, 0, 0
-    bar.update(n_documents)

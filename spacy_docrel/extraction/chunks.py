@@ -16,6 +16,7 @@ _SHARD_BYTES = 2**22
 
 class Chunk(NamedTuple):
     position: tuple[int, int]  # the shard, and the chunk within it
+    ends_shard: bool
     name: str
     n_documents: int
     content: bytes  # packed; empty if an earlier run has saved its result
@@ -36,9 +37,9 @@ def shards_of(files: Iterable[InputFile]) -> list[list[InputFile]]:
 
 def in_chunks(
     documents: Iterable[Document], report: Report, slowness: int = 1
-) -> Iterator[tuple[list[Document], Report]]:
-    """Yield documents with what reading them reported. A huge one holds up no others.
-    A model that is so many times slower than usual gets smaller chunks."""
+) -> Iterator[tuple[list[Document], Report, bool]]:
+    """Yield documents, what reading them reported, and whether they are the last. A huge one holds
+    up no others. A model that is so many times slower than usual gets smaller chunks."""
     chunk: list[Document] = []
     size = 0
     for document in documents:
@@ -46,8 +47,8 @@ def in_chunks(
         if chunk and (
             size + length > CHUNK_CHARACTERS // slowness or len(chunk) >= _CHUNK_DOCUMENTS
         ):
-            yield chunk, report.take()
+            yield chunk, report.take(), False
             chunk, size = [], 0
         chunk.append(document)
         size += length
-    yield chunk, report.take()
+    yield chunk, report.take(), True

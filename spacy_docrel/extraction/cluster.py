@@ -84,5 +84,6 @@ def _connect(address: str) -> Any:
 
 
 def _chunk(row: Row) -> Chunk:
-    shard, number = row["position"]
-    return Chunk((int(shard), int(number)), row["name"], int(row["n_documents"]), row["content"])
+    shard, number = map(int, row["position"])
+    ends_shard, size = bool(row["ends_shard"]), int(row["n_documents"])
+    return Chunk((shard, number), ends_shard, row["name"], size, row["content"])

@@ -4,7 +4,9 @@ import json
 import shutil
 import warnings
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice
 from pathlib import Path
 
 from ..errors import DocRelError, DocRelWarning
@@ -21,8 +23,8 @@ from .packing import Unpacked, unpack
 
 # Yields each chunk of the shards, in any order: predicted on, unless its name is among those given.
 Runner = Callable[[Job, Sequence[list[InputFile]], frozenset[str]], Iterator[Chunk]]
-# Is told the stage, and how many more documents have passed it.
-Progress = Callable[[str, int], None]
+# Is told how many more documents are done.
+Progress = Callable[[int], object]
 
 
 class _NothingToWrite(DocRelError):
@@ -48,27 +50,42 @@ def extract_corpus(
     run finds what is done, and can take nothing that is out of date."""
     shards = shards_of(file for files in list_files(inputs) for file in files)
     folder = parts_folder(output.path)
-    names = {}
-    for chunk in run(job, shards, frozenset(part.name for part in folder.glob("*"))):
-        if chunk.content:
-            _make_private(folder)
-            with replacing(folder / chunk.name) as draft:
-                draft.write_bytes(chunk.content)
-        names[chunk.position] = chunk.name
-        on_progress("Predicting", chunk.n_documents)
-    parts = [folder / names[position] for position in sorted(names)]
-    report = _join(parts, inputs, output, on_progress)
+    chunks = run(job, shards, frozenset(part.name for part in folder.glob("*")))
+    with closing(_saved_in_order(chunks, folder, on_progress)) as parts:
+        # A run that cannot start leaves nothing behind.
+        first = list(islice(parts, 1))
+        report = _join(chain(first, parts), inputs, output)
     shutil.rmtree(folder, ignore_errors=True)
     return report
 
 
-def _join(
-    parts: Sequence[Path], inputs: Sequence[Path], output: Output, on_progress: Progress
-) -> Report:
+def _saved_in_order(
+    chunks: Iterator[Chunk], folder: Path, on_progress: Progress
+) -> Generator[Path]:
+    """Yield each part once all before it are done. It is written while the workers go on."""
+    waiting, wanted = {}, (0, 0)
+    for chunk in chunks:
+        if chunk.content:
+            _make_private(folder)
+            with replacing(folder / chunk.name) as draft:
+                draft.write_bytes(chunk.content)
+        on_progress(chunk.n_documents)
+        waiting[chunk.position] = chunk.name, chunk.ends_shard
+        while wanted in waiting:
+            (shard, number), (name, ends_shard) = wanted, waiting.pop(wanted)
+            yield folder / name
+            wanted = (shard + 1, 0) if ends_shard else (shard, number + 1)
+    assert all(position < wanted for position in waiting)
+
+
+def _join(parts: Iterable[Path], inputs: Sequence[Path], output: Output) -> Report:
     """The report keeps only the first of the refused documents."""
-    report, scratch = Report(), parts_folder(output.path)
-    _make_private(scratch)
-    rejects = scratch / "rejected"
+    report, folder = Report(), parts_folder(output.path)
+    scratch, rejects = folder / ".draft", folder / ".draft" / "rejected"
+    _make_private(folder)
+    # A run that was killed has left its draft.
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
 
     def documents() -> Iterator[Document]:
         with create_text(rejects) as file:
@@ -80,14 +97,13 @@ def _join(
                 for message in messages:
                     warnings.warn(message, DocRelWarning, stacklevel=1)
                 yield from own
-                on_progress("Writing", len(own))
         if problem := _why_not_to_write(report, inputs):
             raise _NothingToWrite(problem)
 
     try:
         output.write(noting_clashes(documents(), report), report, scratch)
     except _NothingToWrite:
-        shutil.rmtree(scratch, ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)
         raise
     if report.refused:
         share_like(output.path, rejects)

@@ -61,10 +61,10 @@ class Job:
         report = Report(sets_aside=True)
         documents = map(_without_relations, read_files(shard, self.options, report))
         slowness = _ENTAILMENT_SLOWNESS if is_description(self.model) else 1
-        for position, (own, own_report) in enumerate(in_chunks(documents, report, slowness)):
+        for n, (own, own_report, is_last) in enumerate(in_chunks(documents, report, slowness)):
             content = pack(own, own_report)
             name = _hash(self.fingerprint.encode() + content)
-            yield Chunk((number, position), name, len(own), b"" if name in done else content)
+            yield Chunk((number, n), is_last, name, len(own), b"" if name in done else content)
 
     def finish(self, chunk: Chunk) -> Chunk:
         """Return the chunk with its predictions."""

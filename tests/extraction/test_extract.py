@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import os
+import random
 import resource
 import secrets
 import signal
@@ -17,7 +18,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from spacy_docrel import read, to_records, write
-from spacy_docrel.extraction import chunks, job
+from spacy_docrel.extraction import chunks, job, local
 from spacy_docrel.extraction.corpus import parts_folder
 from spacy_docrel.formats import Report
 from spacy_docrel.formats.record import Record
@@ -167,7 +168,25 @@ def test_a_spacy_file_keeps_what_its_docs_had(docrel, model_dir, trained):
 
 def test_a_huge_document_has_a_chunk_to_itself():
     records = [Record(str(n), "x" * n) for n in (1, 2, chunks.CHUNK_CHARACTERS, 3)]
-    assert [len(own) for own, _ in chunks.in_chunks(records, Report())] == [2, 1, 1]
+    assert [len(own) for own, *_ in chunks.in_chunks(records, Report())] == [2, 1, 1]
+
+
+def test_chunks_that_finish_in_any_order_are_written_in_that_of_the_input(
+    docrel, model_dir, monkeypatch
+):
+    monkeypatch.setattr(chunks, "CHUNK_CHARACTERS", 1000)
+    monkeypatch.setattr(chunks, "_SHARD_BYTES", 1)
+    command = "extract", model_dir, TRAIN, DEMO / "dev.pubtator", "-j1", "-o"
+    docrel(*command, "ordered.tsv")
+
+    def shuffled(*arguments, **settings):
+        done = list(local.run_locally(*arguments, **settings))
+        assert {chunk.position[0] for chunk in done} == {0, 1}
+        return iter(random.Random(0).sample(done, len(done)))
+
+    monkeypatch.setattr(sys.modules["spacy_docrel.cli.extract"], "run_locally", shuffled)
+    docrel(*command, "shuffled.tsv")
+    assert rows("shuffled.tsv") == rows("ordered.tsv") != []
 
 
 def test_a_full_disk_is_a_message_and_leaves_the_old_output(corpus, tmp_path):
