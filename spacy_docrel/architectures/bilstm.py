@@ -14,7 +14,7 @@ from ..errors import DocRelError
 from ..features.batching import Batch
 from ..nn.encoders.word_encoder import N_HASHES, WordEncoder
 from ..vectors import VectorTable, load_vectors
-from .needs import NEEDS, Needs
+from .needs import NEEDS, SENTENCE_BY_SENTENCE
 from .shim import ModuleShim, backpropagate, run_module, shim_of, to_floats
 from .word_inputs import hash_parts, word_inputs
 
@@ -49,7 +49,7 @@ def build_bilstm(
         _forward,
         init=partial(_initialize, vectors),
         dims={"nO": None},
-        attrs={"dropout_rate": 0.0, "rows": {}, NEEDS: Needs(reads_tokens=False)},
+        attrs={"dropout_rate": 0.0, "rows": {}, NEEDS: SENTENCE_BY_SENTENCE},
         shims=[ModuleShim(build)],
     )
 

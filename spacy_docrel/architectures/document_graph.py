@@ -74,6 +74,7 @@ def build_salient_graph(
         encoder,
         learn_rate_scale,
         max_sentences=max_sentences,
+        reads_all_words=walk_steps > 0,
         width=width,
         node_width=node_width,
         edge_width=edge_width,

@@ -14,7 +14,11 @@ class Needs:
     """An encoder keeps this in `attrs[NEEDS]`. The defaults are those of spaCy's own layers."""
 
     reads_tokens: bool = True  # and so takes Docs, where the others take a batch of words
+    reads_other_sentences: bool = True  # than the one that a word is in
     learn_rate_scale: float = 1.0
+
+
+SENTENCE_BY_SENTENCE = Needs(reads_tokens=False, reads_other_sentences=False)
 
 
 def needs_of(encoder: Model) -> Needs:

@@ -12,7 +12,7 @@ from ..features.batching import Batch
 from ..nn.encoders.context_encoder import ContextEncoder
 from ..nn.encoders.noise import Noise
 from .lexicon_encoders import encode
-from .needs import NEEDS, Needs
+from .needs import NEEDS, SENTENCE_BY_SENTENCE
 from .pretrained import ENCODER, read_weights, start_from_weights
 from .shim import ModuleShim, to_floats
 
@@ -33,7 +33,7 @@ def build_pretrained_bilstm(
         partial(_forward, adversarial),
         init=partial(_initialize, Path(weights or ENCODER)),
         dims={"nO": None},
-        attrs={"dropout_rate": 0.0, "rows": {}, NEEDS: Needs(reads_tokens=False)},
+        attrs={"dropout_rate": 0.0, "rows": {}, NEEDS: SENTENCE_BY_SENTENCE},
         shims=[ModuleShim(partial(ContextEncoder, noise=noise))],
     )
 

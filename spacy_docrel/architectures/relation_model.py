@@ -1,6 +1,7 @@
 """What every architecture shares: an encoder, then a torch network that scores the pairs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -25,17 +26,20 @@ def relation_model(
     learn_rate_scale: float,
     *,
     max_sentences: int | None = None,
+    reads_all_words: bool = True,
     **settings: Any,
 ) -> RelationModel:
     """`network` is called with the settings, `word_width`, `n_entity_types` and `n_labels`.
-    With `max_sentences`, it gets long documents passage by passage."""
+    With `max_sentences`, it gets long documents passage by passage. One that does not read all
+    words needs only the mentions, and the sentences in which a pair has a mention."""
     shim = ModuleShim(partial(network, **settings))
     shim.learn_rate_scale = learn_rate_scale
     # Not among the model's attributes, where the stored value would override the config's.
     shim.max_sentences = max_sentences
+    skips_words = not (reads_all_words or needs_of(encoder).reads_other_sentences)
     return Model(
         "relation_model",
-        _forward,
+        partial(_forward, skips_words),
         init=_initialize,
         layers=[words_from_tokens(encoder) if needs_of(encoder).reads_tokens else encoder],
         attrs={"dropout_rate": 0.0},
@@ -50,18 +54,22 @@ def _initialize(model: Model, X: Batch, Y: None = None) -> None:
     )
 
 
-def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Output, Callable]:
-    if any(len(instance.passages) > 1 for instance in batch.instances):
-        forward = partial(_forward_whole, model)
-        if not is_train:
-            return predict_by_passage(forward, batch), lambda _: None
-        return train_by_passage(
-            forward, batch, in_groups=not needs_of(model.layers[0]).reads_tokens
-        )
-    return _forward_whole(model, batch, is_train)
+def _forward(
+    skips_words: bool, model: Model, batch: Batch, is_train: bool
+) -> tuple[Output, Callable]:
+    forward = partial(_forward_whole, skips_words, model)
+    if all(len(instance.passages) <= 1 for instance in batch.instances):
+        return forward(batch, is_train)
+    if not is_train:
+        return predict_by_passage(forward, batch), lambda _: None
+    return train_by_passage(forward, batch, in_groups=not needs_of(model.layers[0]).reads_tokens)
 
 
-def _forward_whole(model: Model, batch: Batch, is_train: bool) -> tuple[Output, Callable]:
+def _forward_whole(
+    skips_words: bool, model: Model, batch: Batch, is_train: bool
+) -> tuple[Output, Callable]:
+    if skips_words:
+        batch = replace(batch, instances=[own.without_idle_words() for own in batch.instances])
     encoded, backprop_encoder = model.layers[0](batch, is_train)
     if not len(batch.layout.pairs):
         # A shared encoder still waits for this listener's gradient.

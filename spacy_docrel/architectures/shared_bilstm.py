@@ -4,7 +4,6 @@ Each component holds a whole copy of it, and so can be saved, sourced or fine-tu
 copies have equal weights, the second takes over the sentences that the first has just read.
 """
 
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -22,7 +21,7 @@ from ..features.batching import Batch
 from ..nn.encoders.noise import Noise
 from ..nn.encoders.shared_encoder import SharedEncoder, depth_of
 from .lexicon_encoders import encode
-from .needs import NEEDS, Needs
+from .needs import NEEDS, SENTENCE_BY_SENTENCE
 from .pretrained import SHARED_ENCODER, read_weights, start_from_weights
 from .shim import ModuleShim, shim_of, to_floats
 
@@ -33,25 +32,24 @@ _MAX_WAITING_WORDS = 100_000
 
 
 class _Waiting:
-    """The states of sentences that NER has read, until the relations take them."""
+    """The states of sentences that NER has read, until the relations take them. A sentence that is
+    never taken keeps its whole batch in memory, so batches are counted and dropped whole."""
 
     def __init__(self) -> None:
-        self._states: OrderedDict[Hashable, Tensor] = OrderedDict()
-        self._n_words, self._lock = 0, Lock()
+        self._batches: list[tuple[int, dict[Hashable, Tensor]]] = []
+        self._lock = Lock()
 
-    def add(self, keys: Iterable[Hashable], states: Iterable[Tensor]) -> None:
+    def add(self, states: dict[Hashable, Tensor], n_words: int) -> None:
         with self._lock:
-            for key, own in zip(keys, states, strict=True):
-                self._n_words += len(own) - len(self._states.pop(key, ()))
-                self._states[key] = own
-            while self._n_words > _MAX_WAITING_WORDS:
-                self._n_words -= len(self._states.popitem(last=False)[1])
+            self._batches.append((n_words, states))
+            while sum(size for size, _ in self._batches) > _MAX_WAITING_WORDS:
+                del self._batches[0]
 
-    def take(self, keys: Iterable[Hashable]) -> dict[Hashable, Tensor]:
+    def take(self, keys: set[Hashable]) -> dict[Hashable, Tensor]:
         """Return those that are there."""
         with self._lock:
-            found = {key: self._states.pop(key) for key in keys if key in self._states}
-            self._n_words -= sum(map(len, found.values()))
+            found = {k: own.pop(k) for _, own in self._batches for k in keys.intersection(own)}
+            self._batches = [(size, own) for size, own in self._batches if own]
         return found
 
 
@@ -73,7 +71,7 @@ def build_shared_bilstm(
         partial(_forward, adversarial),
         init=partial(_initialize, Path(weights or SHARED_ENCODER)),
         dims={"nO": None},
-        attrs={"dropout_rate": 0.0, "rows": {}, NEEDS: Needs(reads_tokens=False)},
+        attrs={"dropout_rate": 0.0, "rows": {}, NEEDS: SENTENCE_BY_SENTENCE},
         shims=[ModuleShim(partial(SharedEncoder, noise=noise))],
     )
 
@@ -98,21 +96,22 @@ def _encode_once(model: Model, batch: Batch) -> Tensor:
         ((fingerprint, *instance.words[start:end]), (instance, number))
         for instance in batch.instances
         for number, (start, end) in enumerate(pairwise(instance.sentence_starts.tolist()))
+        if start < end
     ]
     keys: list[Hashable] = [key for key, _ in sentences]
     is_for_ner = not len(batch.layout.mention_words)
-    if is_for_ner or not (states := _WAITING.take(keys)):
+    if is_for_ner or not (states := _WAITING.take({*keys})):
         output, _ = encode(model, batch, False)
         if is_for_ner:
-            _WAITING.add(keys, _by_sentence(output, batch))
+            _WAITING.add(_by_sentence(keys, output, batch), len(output))
         return output
     # An earlier batch may have taken a sentence that is repeated, or a mention may split a word.
     missing = {key: own.excerpt(n, n + 1)[0] for key, (own, n) in sentences if key not in states}
     if missing:
         rest = replace(batch, instances=[*missing.values()])
-        states.update(zip(missing, _by_sentence(encode(model, rest, False)[0], rest), strict=True))
+        states |= _by_sentence(missing, encode(model, rest, False)[0], rest)
     return torch.cat([states[key] for key in keys])
 
 
-def _by_sentence(words: Tensor, batch: Batch) -> tuple[Tensor, ...]:
-    return words.split(batch.layout.sentence_lengths.tolist())
+def _by_sentence(keys: Iterable[Hashable], words: Tensor, batch: Batch) -> dict[Hashable, Tensor]:
+    return dict(zip(keys, words.split(batch.layout.sentence_lengths.tolist()), strict=True))

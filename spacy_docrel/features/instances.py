@@ -1,8 +1,9 @@
 """A document as the arrays that the models read."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from spacy.tokens import Doc
@@ -57,6 +58,24 @@ class Instance:
             is_excerpt=True,
         )
         return excerpt, entities, mentions.start
+
+    def without_idle_words(self) -> "Instance":
+        """Keep of a sentence only its mentions, unless one of them is in a candidate pair."""
+        if not len(self.pairs):
+            return self
+        is_read = np.zeros(len(self.sentence_lengths), dtype=bool)
+        is_read[self.mention_sentence[np.isin(self.mention_entity, self.pairs)]] = True
+        is_kept = is_read.repeat(self.sentence_lengths)
+        for start, end in self.mention_words[~is_read[self.mention_sentence]].tolist():
+            is_kept[start:end] = True
+        n_before = np.concatenate([[0], is_kept.cumsum()])
+        return replace(
+            self,
+            words=list(compress(self.words, is_kept.tolist())),
+            word_places=self.word_places[is_kept],
+            sentence_lengths=np.diff(n_before[self.sentence_starts]),
+            mention_words=n_before[self.mention_words],
+        )
 
     def pair_rows(self, pairs: np.ndarray) -> np.ndarray:
         """Return where each pair stands among the candidates, or -1."""

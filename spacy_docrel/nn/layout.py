@@ -72,8 +72,9 @@ class Layout:
         return segment_mean(words.index_select(0, word), mention, len(self.mention_words))
 
     def tag_words(self, word_rows: Tensor, tags: nn.Embedding) -> TaggedWords:
-        """`which` gives each word a row of embeddings. Tell apart the words that have one row but
-        different tags. `tags` has two rows for each type, the second for a mention's first word."""
+        """`word_rows` gives each word a row of embeddings. Tell apart the words that have one row
+        but different tags. `tags` has two rows for each type, the second for a mention's first
+        word."""
         mention, word = self.words_of_mentions
         tag = 2 * self.mention_type[mention] + (word == self.mention_words[mention, 0])
         kind = word_rows * (tags.num_embeddings + 1) + segment_sum(tag + 1, word, len(word_rows))

@@ -13,6 +13,7 @@ from torch.nn.utils import parameters_to_vector
 
 from spacy_docrel import DocRelError, DocRelWarning, read, write
 from spacy_docrel.architectures.transformer import fit_windows
+from spacy_docrel.features.instances import Instance
 from spacy_docrel.vectors import load_vectors
 
 from ..helpers import (
@@ -29,6 +30,27 @@ from ..helpers import (
 
 POOLING = {"@layers": "reduce_mean.v1"}
 WINDOWS = {"@span_getters": "spacy-transformers.strided_spans.v1", "window": 16, "stride": 12}
+
+
+@pytest.mark.parametrize("encoder", ["BiLSTM", "PretrainedBiLSTM", "SharedBiLSTM"])
+def test_the_words_that_a_model_without_a_graph_skips_change_no_score(encoder, monkeypatch):
+    model = {
+        "@architectures": "spacy_docrel.SalientGraph.v1",
+        "encoder": {"@architectures": f"spacy_docrel.{encoder}.v1"},
+        "walk_steps": 0,
+        "reader_width": 8,
+    }
+    nlp = spacy.blank("en")
+    settings = {"model": model, "grouping": "mention", "max_distance": 0, "threshold": 0.0}
+    relations = nlp.add_pipe("doc_relation", config=settings)
+    text = "It began. [Salt|Drug] caused [gout|Sign]. Then [acute gout|Sign] left. It ended."
+    docs = [marked(nlp, text, [(0, "CID", 1)]), marked(nlp, "No mention.", [])]
+    train(nlp, docs, epochs=2)
+    read_words = relations.predictor.instance(docs[0]).without_idle_words().words
+    assert read_words == ["Salt", "caused", "gout", ".", "acute", "gout"]
+    skipping = scores(nlp.pipe(docs))
+    monkeypatch.setattr(Instance, "without_idle_words", lambda instance: instance)
+    assert skipping and scores(nlp.pipe(docs)) == pytest.approx(skipping, abs=1e-6)
 
 
 def pipeline(kind, bert=None, spans=WINDOWS, **settings):

@@ -1,5 +1,7 @@
 """What `biomed` and `cdr` make of raw text."""
 
+import weakref
+
 import numpy as np
 import pytest
 import spacy
@@ -7,6 +9,7 @@ from spacy.training import Example
 
 import spacy_docrel
 from scripts.agreement import WAYS
+from spacy_docrel.architectures import shared_bilstm
 from spacy_docrel.nn.encoders.shared_encoder import SharedEncoder
 from spacy_docrel.pipeline.evaluating import evaluate, with_gold_entities
 
@@ -89,6 +92,20 @@ def test_the_encoder_reads_a_text_once_and_that_changes_no_score(biomed, monkeyp
     shared = scores([doc])
     assert scores([biomed.get_pipe("doc_relation")(doc)]) == pytest.approx(shared, abs=1e-4)
     assert len(passes) == 2
+
+
+def test_a_sentence_that_no_relation_takes_does_not_stay_in_memory(biomed, monkeypatch):
+    monkeypatch.setattr(shared_bilstm, "_MAX_WAITING_WORDS", 100)
+    outputs, forward = [], SharedEncoder.forward
+
+    def watched(*arguments):
+        outputs.append(weakref.ref((words := forward(*arguments)).untyped_storage()))
+        return words
+
+    monkeypatch.setattr(SharedEncoder, "forward", watched)
+    for number in range(10):
+        list(biomed.pipe([ABSTRACT, f"Page {number}"]))
+    assert 0 < sum(own() is not None for own in outputs) <= 3
 
 
 def test_the_relations_read_again_only_the_sentences_that_were_taken(biomed, monkeypatch):

@@ -49,8 +49,8 @@ class WordEncoder(nn.Module):
         self.word_dropout = word_dropout
 
     def forward(self, features: Tensor, word_rows: Tensor, layout: Layout) -> Tensor:
-        """`features` has a vector's row and the hashes for each distinct word, and `which` says
-        which of them each word is. Return `(n_words, width)`."""
+        """`features` has a vector's row and the hashes for each distinct word, and `word_rows`
+        says which of them each word is. Return `(n_words, width)`."""
         vectors = self.vectors[features[:, 0]].float()
         table = functional.normalize(vectors) * vectors.shape[1] ** 0.5 / 2
         if self.spellings is not None:
