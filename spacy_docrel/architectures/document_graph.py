@@ -62,13 +62,14 @@ def build_salient_graph(
     reader_width: int = 0,
     max_sentences: int = DEFAULT_MAX_SENTENCES,
     learn_rate_scale: float = 1.0,
+    head_reader_width: int = 0,
 ) -> RelationModel:
     if walk_steps < 0 or not (walk_steps or statements):
         raise DocRelError("`walk_steps` must be at least 1, or 0 where `statements` is true.")
     if width % N_HEADS or max_sentences < 1:
         raise DocRelError(f"`width` must be a multiple of {N_HEADS}, and `max_sentences` above 0.")
-    if reader_width % 2 or reader_width < 0:
-        raise DocRelError("`reader_width` must be even, or 0 for no reader.")
+    if any(own % 2 or own < 0 for own in (reader_width, head_reader_width)):
+        raise DocRelError("`reader_width` and `head_reader_width` must be even, or 0 for none.")
     return relation_model(
         SalientGraph,
         encoder,
@@ -84,4 +85,5 @@ def build_salient_graph(
         salience=salience,
         rival_layers=rival_layers,
         reader_width=reader_width,
+        head_reader_width=head_reader_width,
     )

@@ -71,6 +71,15 @@ class ModuleShim(PyTorchShim):
             self.build(**self.cfg)
         self._model.load_state_dict(defaults(self._model) | state)
 
+    def adapt_to(self, other: "ModuleShim") -> None:
+        """Gain and lose those of the module's `optional_parts` in which the other differs."""
+        trained, self._build = self._model.state_dict(), other._build
+        if optional := getattr(self._model, "optional_parts", ()):
+            self.build(**self.cfg)
+            missing, extra = self._model.load_state_dict(trained, strict=False)
+            if wrong := [key for key in missing + extra if not key.startswith(optional)]:
+                raise ValueError(f"only one of them has {wrong[0]}")
+
     def run(self, *inputs: Any, dropout: float | None) -> Any:
         """Call the module: to train with this dropout, or to predict if it is None."""
         is_train = dropout is not None

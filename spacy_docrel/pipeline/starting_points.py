@@ -7,6 +7,7 @@ import srsly
 from spacy.util import load_config, load_model
 from thinc.api import Model
 
+from ..architectures.shim import shim_of
 from ..errors import DocRelError
 from ..features.schema import Schema
 from . import bundles
@@ -46,6 +47,7 @@ def copy_weights(pipeline: str, model: Model) -> Schema:
         nlp = bundles.load(pipeline, exclude=_OTHERS) if is_bundled else load_model(pipeline)
         *_, name = (own for own in nlp.pipe_names if nlp.get_pipe_meta(own).factory == _NAME)
         source: Any = nlp.get_pipe(name)
+        shim_of(source.model).adapt_to(shim_of(model))
         model.from_bytes(source.model.to_bytes())
     except (OSError, ValueError, KeyError, RuntimeError) as error:
         raise DocRelError(

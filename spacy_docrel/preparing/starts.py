@@ -49,7 +49,7 @@ def choose_start(
         name = defaults.GENERAL_TRANSFORMER
         reason = f"The text is general English, so it starts from {name}, which training downloads."
         reason += " With --small it would be ten times as quick, and less accurate."
-        return _transformer(plan, name, reason, 350)
+        return _transformer(plan, name, reason, 300)
     reason = "It starts from the bundled encoder, which is quick, but learned from biomedical text."
     if not small:
         reason += " For a general one, install the `transformers` extra and run this again."
@@ -69,6 +69,8 @@ def _from_biomed(plan: Plan) -> Start:
     noise = defaults.SMALL_CORPUS_NOISE if is_small else {}
     model = bundled_model(_BIOMED)
     relations = model | {"encoder": model["encoder"] | noise}
+    if plan.reader.grouping == "mention":
+        relations |= defaults.FOR_MENTIONS
     optimizer = defaults.OPTIMIZER | defaults.FINE_TUNING_OPTIMIZER
     speed = 2_500 if is_small else 5_000
     return Start(reason, relations, model["encoder"], speed, optimizer, bundle=_BIOMED)

@@ -105,6 +105,11 @@ def statement(net, words, instance, head, tail):
         for word in around
     ]
     context = attend(net.word_values(words[list(around)]), torch.stack(affinity))
+    if reader := net.head_reader:
+        marks = [N_BUCKETS if a <= word < after_a else int(bucket(word - a)) for word in around]
+        marked = reader.narrow(words[list(around)]) + reader.distances.weight[marks]
+        states = bilstm(reader.lstm, marked)[[own - around[0] for own in (b, after_b - 1, a)]]
+        context = context + reader.output(4 * states.flatten())
     return net.output((value + net.distances.weight[bucket(b - a)] + context).relu())
 
 

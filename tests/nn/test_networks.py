@@ -113,9 +113,8 @@ def test_document_graph(blank, settings):
 @pytest.mark.parametrize("reader_width", [0, 4])
 def test_salient_graph(blank, reader_width):
     sizes = {"width": 8, "node_width": 4, "edge_width": 5, "rgcn_layers": 1, "walk_steps": 2}
-    net = SalientGraph(
-        **SIZES, **sizes, statements=True, salience=True, rival_layers=2, reader_width=reader_width
-    )
+    sizes |= {"reader_width": reader_width, "head_reader_width": reader_width}
+    net = SalientGraph(**SIZES, **sizes, statements=True, salience=True, rival_layers=2)
     net.salience.project.register_forward_pre_hook(lambda _, inputs: inputs[0].double())
     batch = random_batch(blank, "entity")
     assert_same_values_and_gradients(net, batch, plain_networks.salient_graph)

@@ -2,6 +2,8 @@ import pytest
 import spacy
 
 from spacy_docrel import DocRelError
+from spacy_docrel.architectures.shim import shim_of
+from spacy_docrel.pipeline import defaults
 
 from ..helpers import SMALL_MODELS, examples_of, marked, pipeline, scores, train, triples
 
@@ -44,6 +46,18 @@ def test_weights_that_the_model_has_no_place_for_are_not_dropped(tmp_path):
     nlp = starting_from(tmp_path, model=SMALL_MODELS["salient"] | {"rival_layers": 0})
     with pytest.raises(DocRelError, match="same settings"):
         train(nlp, wider_data(nlp), epochs=0)
+
+
+def test_a_model_may_lose_its_graph_and_gain_a_head_reader(tmp_path):
+    source = pipeline(model=SMALL_MODELS["salient"])
+    train(source, wider_data(source), epochs=1).to_disk(tmp_path)
+    nlp = starting_from(tmp_path, model=SMALL_MODELS["salient"] | defaults.FOR_MENTIONS)
+    train(nlp, wider_data(nlp), epochs=0, seed=1)
+    old, new = (shim_of(own.get_pipe("doc_relation").model).module for own in (source, nlp))
+    assert new.graph is None and new.statements.ends.weight.equal(old.statements.ends.weight)
+    train(nlp, wider_data(nlp), epochs=20).to_disk(tmp_path / "new")
+    loaded = spacy.load(tmp_path / "new")
+    assert scores(loaded.pipe(wider_data(loaded))) == scores(nlp.pipe(wider_data(nlp))) != {}
 
 
 @pytest.mark.parametrize("bundle", ["cdr", "wetlab"])

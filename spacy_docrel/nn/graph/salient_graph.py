@@ -20,6 +20,8 @@ class SalientGraph(nn.Module):
     is no graph."""
 
     named_rows = {"classifier.3": "labels", "direct": "labels"}
+    # What a model may have or lack, whatever the one that it starts from does.
+    optional_parts = ("graph", "narrow", "from_edges", "from_nodes", "statements.head_reader")
 
     def __init__(
         self,
@@ -36,6 +38,7 @@ class SalientGraph(nn.Module):
         salience: bool,
         rival_layers: int,
         reader_width: int,
+        head_reader_width: int = 0,
     ) -> None:
         super().__init__()
         self.reader = None
@@ -61,9 +64,11 @@ class SalientGraph(nn.Module):
             )
             self.from_edges = Linear(edge_width, width)
             self.from_nodes = Linear(self.graph.node_width, 2 * width)
-        self.statements = (
-            StatementEncoder(word_width=word_width, width=width) if statements else None
-        )
+        self.statements = None
+        if statements:
+            self.statements = StatementEncoder(
+                word_width=word_width, width=width, head_reader_width=head_reader_width
+            )
         self.direct = Linear(width, n_labels)
         self.salience = PairSalience(width=width) if salience else None
         self.rivals = nn.ModuleList(RivalLayer(width=width) for _ in range(rival_layers))

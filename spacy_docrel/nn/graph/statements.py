@@ -7,6 +7,7 @@ from ..mention_pairs import MentionPairs
 from ..pairs.pair_context import N_HEADS
 from ..products import Linear
 from ..segments import segment_softmax, weighted_sum
+from .head_reader import HeadReader
 
 _N_PLACES = 3
 
@@ -15,7 +16,7 @@ class StatementEncoder(nn.Module):
     """Encodes what the text says with two mentions: both of them, where they stand, and, if they
     share a sentence, the words that they attend to in it."""
 
-    def __init__(self, *, word_width: int, width: int) -> None:
+    def __init__(self, *, word_width: int, width: int, head_reader_width: int) -> None:
         super().__init__()
         self.ends = Linear(2 * word_width, 2 * width)
         self.factors = Linear(2 * word_width, 2 * width)
@@ -29,6 +30,11 @@ class StatementEncoder(nn.Module):
         self.dropout = nn.Dropout(0.0)
         for embedding in (self.distances, self.places, self.offsets):
             nn.init.normal_(embedding.weight, std=0.1)
+        self.head_reader = None
+        if head_reader_width:
+            self.head_reader = HeadReader(
+                word_width=word_width, width=head_reader_width, output_width=width
+            )
 
     def forward(self, words: Tensor, pairs: MentionPairs, layout: Layout) -> Tensor:
         """`(n_words, word_width)` to `(n_mention_pairs, width)`."""
@@ -50,7 +56,10 @@ class StatementEncoder(nn.Module):
         )
         values = values + pairs.multiply_ends(self.factors(mentions).tanh())
         rows = shared.nonzero()[:, 0]
-        context = self._context(words, pairs.head[rows], pairs.tail[rows], layout)
+        head, tail = pairs.head[rows], pairs.tail[rows]
+        context = self._context(words, head, tail, layout)
+        if self.head_reader is not None and len(rows):
+            context = context + self.head_reader(words, head, tail, layout)
         values = values.index_add(0, rows, context)
         return self.output(self.dropout(values.relu()))
 
