@@ -24,7 +24,7 @@ RELATION_MODELS: dict[str, Block] = {
     "mention": _GRAPH | {"walk_steps": 0},
     "protocol": {"@architectures": "spacy_docrel.FastContextAware.v1", "encoder": FRESH_ENCODER},
 }
-# For a network that starts from a bundle's and relates single mentions.
+# For a bundle's network that is to relate single mentions. A small corpus cannot teach it this.
 FOR_MENTIONS: Block = {"walk_steps": 0, "head_reader_width": 128}
 NER_MODEL: Block = {
     "@architectures": "spacy_docrel.SpanFinder.v1",

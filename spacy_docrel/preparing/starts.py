@@ -69,7 +69,7 @@ def _from_biomed(plan: Plan) -> Start:
     noise = defaults.SMALL_CORPUS_NOISE if is_small else {}
     model = bundled_model(_BIOMED)
     relations = model | {"encoder": model["encoder"] | noise}
-    if plan.reader.grouping == "mention":
+    if plan.reader.grouping == "mention" and not is_small:
         relations |= defaults.FOR_MENTIONS
     optimizer = defaults.OPTIMIZER | defaults.FINE_TUNING_OPTIMIZER
     speed = 2_500 if is_small else 5_000
