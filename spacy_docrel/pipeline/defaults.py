@@ -45,6 +45,11 @@ PROTOCOL_OPTIMIZER: Block = {"L2": 0.3}
 # A large corpus needs none of this, and has no time for the adversarial pass.
 SMALL_CORPUS_NOISE: Block = {"word_dropout": 0.1, "mention_dropout": 0.2, "adversarial": 0.02}
 FINE_TUNING_OPTIMIZER: Block = {"learn_rate": 0.001}
+LARGE_CORPUS_OPTIMIZER: Block = {
+    "@optimizers": "spacy_docrel.Muon.v1",
+    "learn_rate": 0.001,
+    "L2": 0.05,
+}
 TRANSFORMER_OPTIMIZER: Block = {
     "learn_rate": 0.001,
     "L2": 0.01,

@@ -72,6 +72,7 @@ def _from_biomed(plan: Plan) -> Start:
     if plan.reader.grouping == "mention" and not is_small:
         relations |= defaults.FOR_MENTIONS
     optimizer = defaults.OPTIMIZER | defaults.FINE_TUNING_OPTIMIZER
+    optimizer = optimizer if is_small else defaults.LARGE_CORPUS_OPTIMIZER
     speed = 2_500 if is_small else 5_000
     return Start(reason, relations, model["encoder"], speed, optimizer, bundle=_BIOMED)
 

@@ -4,16 +4,19 @@ import re
 from dataclasses import replace
 
 import pytest
+import spacy
 import srsly
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.cli import app as spacy_app
+from spacy.cli.train import train
 from spacy.util import load_config, load_model_from_config
 from typer.testing import CliRunner
 
 from spacy_docrel import read, to_records, write
 from spacy_docrel.formats import Report
 from spacy_docrel.formats.record import from_doc
+from spacy_docrel.preparing import starts
 from spacy_docrel.preparing.editing import choose_dev, text_key
 from spacy_docrel.preparing.plan import make_plan
 from spacy_docrel.preparing.schedule import until_dev_stalls
@@ -108,6 +111,16 @@ def test_init_writes_a_config_that_suits_the_data_and_trains(
     annotates = config["training"]["annotating_components"]
     assert bool(annotates) == ("--ner" in options)
     assert sum(nlp.update(examples, annotates=annotates).values()) > 0
+
+
+def test_a_large_biomedical_corpus_trains_a_head_reader_with_muon(docrel, monkeypatch):
+    monkeypatch.setattr(starts, "_SMALL_CORPUS_WORDS", 100)
+    docrel("init", TRAIN, "-o", "config.cfg", "--grouping", "mention")
+    assert load_config("config.cfg")["training"]["optimizer"]["@optimizers"].endswith("Muon.v1")
+    train("config.cfg", "out", overrides={"training.max_steps": 20, "training.eval_frequency": 20})
+    nlp = spacy.load("out/model-last")
+    assert nlp.config["components"]["doc_relation"]["model"]["head_reader_width"] > 0
+    assert nlp.meta["performance"]["rel_f"] > 0.3
 
 
 def test_init_says_what_it_starts_from_and_how_long_it_takes(docrel, blank, tmp_path):

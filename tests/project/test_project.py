@@ -81,7 +81,7 @@ def test_entry_points_name_what_is_registered():
     points = [
         point
         for point in distribution("spacy-docrel").entry_points
-        if point.group.startswith("spacy_")
+        if point.group.startswith(("spacy_", "thinc_"))
     ]
     architectures = {
         name for name in spacy.registry.architectures.get_all() if name.startswith("spacy_docrel")
