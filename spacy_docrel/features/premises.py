@@ -1,8 +1,11 @@
 """The passages from which to tell, by entailment, whether two entities are related."""
 
 from collections.abc import Iterable, Iterator
-from itertools import product
+from dataclasses import replace
+from itertools import pairwise, product
 from typing import NamedTuple
+
+import numpy as np
 
 from .instances import Instance
 
@@ -10,6 +13,9 @@ from .instances import Instance
 _MAX_SENTENCES = 3
 # Of a run-on sentence, only so many words on either side of each mention are read.
 _CONTEXT_WORDS = 40
+_PRONOUNS = frozenset(["he", "him", "his", "she", "her", "it", "its"])
+# For so many sentences, a pronoun may stand for the entity that the text opened with.
+_TOPIC_SENTENCES = 30
 
 
 class Premise(NamedTuple):
@@ -18,6 +24,23 @@ class Premise(NamedTuple):
     tail: str
     mentions: tuple[int, int]
     is_across: bool
+
+
+def with_topic_pairs(instance: Instance, reach: np.ndarray) -> Instance:
+    """Also pair the first entity of the first sentence with those that stand beside a pronoun, as
+    in "She studied at Yale". `reach` is the schema's, and such a pair crosses sentences."""
+    if not len(instance.mention_entity) or instance.mention_sentence[0]:
+        return instance
+    bounds = pairwise(instance.sentence_starts[: _TOPIC_SENTENCES + 1].tolist())
+    words = (map(str.lower, instance.words[start:end]) for start, end in bounds)
+    with_pronoun = [n for n, own in enumerate(words) if not _PRONOUNS.isdisjoint(own)]
+    topic = instance.mention_entity[0]
+    others = instance.mention_entity[np.isin(instance.mention_sentence, with_pronoun)]
+    others = others[others != topic]
+    pairs = np.stack([np.full_like(others, topic), others], axis=1)
+    pairs = np.concatenate([pairs, pairs[:, ::-1]])
+    pairs = pairs[reach[*instance.entity_type[pairs].T, 0] > 0]
+    return replace(instance, pairs=np.unique(np.concatenate([instance.pairs, pairs]), axis=0))
 
 
 def premises_of(instance: Instance) -> Iterator[list[Premise]]:

@@ -13,6 +13,7 @@ from ..document.storage import has_predicted_entities
 from ..errors import DocRelError
 from ..features.batching import Batch, group_by_size, sizes_to_score
 from ..features.instances import Instance, make_instance
+from ..features.premises import with_topic_pairs
 from .calibration import Calibration, sigmoid
 from .decoding import Scored, merge_directions, relations_above
 from .learned import Learned
@@ -34,10 +35,10 @@ class Predictor:
                 "The doc_relation component is not trained. Train it with `spacy train`, or add a "
                 'bundled one: nlp.add_pipe("doc_relation", config={"pretrained": "cdr"}).'
             )
-        reader, limit = self.settings.reader, shim_of(self.model).max_sentences
-        return make_instance(
-            reader.content(doc, annotated), reader, self.learned.schema, limit, doc
-        )
+        reader, schema, shim = self.settings.reader, self.learned.schema, shim_of(self.model)
+        content = reader.content(doc, annotated)
+        instance = make_instance(content, reader, schema, shim.max_sentences, doc)
+        return with_topic_pairs(instance, schema.reach) if shim.description else instance
 
     def relations(self, instances: Sequence[Instance]) -> list[list[Relation]]:
         """Return the relations of each instance that reach the threshold."""

@@ -63,6 +63,16 @@ def test_the_default_model_reads_direction_denial_and_the_next_sentence(hub, tmp
     assert {doc.text: triples(doc) for doc in docs} == expected
 
 
+@pytest.mark.parametrize(
+    ("last", "distance", "n_relations"),
+    [("It brought nausea.", 1, 1), ("Nausea followed.", 1, 0), ("It brought nausea.", 0, 0)],
+)
+def test_a_pronoun_may_stand_for_the_first_entity(described, last, distance, n_relations):
+    described.write_text(f"{described.read_text()}max_distance: {distance}\n")
+    doc = load(described)(f"Zinc is a metal. Tablets are cheap. Many sell. {last}")
+    assert triples(doc).count(("Zinc", "causes", "nausea")) == n_relations == len(triples(doc)) // 2
+
+
 @pytest.mark.parametrize("n_words", [3, 40, 90])
 def test_the_reader_gives_what_the_library_gives(tiny, n_words):
     import transformers
