@@ -1,5 +1,7 @@
 """spaCy's own tokenizer, made to use its cache. It gives the same tokens."""
 
+from typing import Any
+
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
@@ -22,7 +24,8 @@ class CachingTokenizer(Tokenizer):
 
 def with_caching_tokenizer(nlp: Language) -> Language:
     """Return the pipeline. A tokenizer of another kind than spaCy's own is kept."""
-    if type(own := nlp.tokenizer) is Tokenizer:
+    own: Any = nlp.tokenizer
+    if type(own) is Tokenizer:
         _, settings, *_ = own.__reduce__()
         nlp.tokenizer = CachingTokenizer(*settings, own.faster_heuristics, _CACHE_SIZE)
     return nlp
