@@ -81,7 +81,8 @@ def _saved_in_order(
 def _join(parts: Iterable[Path], inputs: Sequence[Path], output: Output) -> Report:
     """The report keeps only the first of the refused documents."""
     report, folder = Report(), parts_folder(output.path)
-    scratch, rejects = folder / ".draft", folder / ".draft" / "rejected"
+    scratch = folder / ".draft"
+    rejects = scratch / "rejected"
     _make_private(folder)
     # A run that was killed has left its draft.
     shutil.rmtree(scratch, ignore_errors=True)

@@ -32,8 +32,9 @@ class Muon(Optimizer):
     ) -> Any:
         if _is_hidden_matrix(weights.shape):
             slope = xp2torch(gradient)
-            momentum = self._momenta.setdefault(key, torch.zeros_like(slope))
-            momentum.lerp_(slope, 1 - _MOMENTUM)
+            if key not in self._momenta:
+                self._momenta[key] = torch.zeros_like(slope)
+            momentum = self._momenta[key].lerp_(slope, 1 - _MOMENTUM)
             rate = self.learn_rate * lr_scale * min((self.nr_update[key] + 1) / _WARMUP_STEPS, 1)
             size = rate * _ADAM_STEP * max(weights.shape) ** 0.5
             xp2torch(weights).sub_(orthogonalised(slope.lerp(momentum, _MOMENTUM)), alpha=size)

@@ -65,15 +65,13 @@ def _is_biomedical(texts: Sequence[str]) -> bool:
 
 def _from_biomed(plan: Plan) -> Start:
     reason = f"The text is biomedical, so it starts from the encoder and network of {_BIOMED}."
-    is_small = plan.n_documents * plan.words_per_document < _SMALL_CORPUS_WORDS
-    noise = defaults.SMALL_CORPUS_NOISE if is_small else {}
     model = bundled_model(_BIOMED)
-    relations = model | {"encoder": model["encoder"] | noise}
-    if plan.reader.grouping == "mention" and not is_small:
-        relations |= defaults.FOR_MENTIONS
-    optimizer = defaults.OPTIMIZER | defaults.FINE_TUNING_OPTIMIZER
-    optimizer = optimizer if is_small else defaults.LARGE_CORPUS_OPTIMIZER
-    speed = 2_500 if is_small else 5_000
+    if plan.n_documents * plan.words_per_document < _SMALL_CORPUS_WORDS:
+        relations = model | {"encoder": model["encoder"] | defaults.SMALL_CORPUS_NOISE}
+        optimizer, speed = defaults.OPTIMIZER | defaults.FINE_TUNING_OPTIMIZER, 2_500
+    else:
+        relations = model | (defaults.FOR_MENTIONS if plan.reader.grouping == "mention" else {})
+        optimizer, speed = defaults.LARGE_CORPUS_OPTIMIZER, 5_000
     return Start(reason, relations, model["encoder"], speed, optimizer, bundle=_BIOMED)
 
 
