@@ -16,7 +16,7 @@ demo: .venv/installed
 	"$(BIN)/python" -m spacy project run all
 
 test: .venv/installed-extras
-	"$(BIN)/python" -m pytest --numprocesses 2 --dist loadfile
+	"$(BIN)/python" -m pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/installed-extras
 	"$(BIN)/ruff" check .

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import torch
 from spacy.cli.train import train
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -40,6 +41,8 @@ def train_for(
     }
     if f"{INITIALIZE}.dev" not in overrides and _relates(folder / "config.cfg"):
         paths[f"{INITIALIZE}.dev"] = _write(dev, folder / "dev.spacy")
+    # Unused weights decay into subnormal numbers, which Intel processors are slow to multiply.
+    torch.set_flush_denormal(True)
     started = time.perf_counter()
     train(folder / "config.cfg", folder, use_gpu=gpu_id, overrides=paths)
     return load_model(folder / "model-last"), (time.perf_counter() - started) / 60

@@ -1,4 +1,8 @@
+import importlib
 import os
+import re
+import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -6,6 +10,7 @@ import pytest
 import spacy
 import torch
 from hypothesis import settings
+from typer.testing import CliRunner
 
 from spacy_docrel.cli import main
 from spacy_docrel.document.description import DEFAULT_MODEL
@@ -70,6 +75,27 @@ def docrel(monkeypatch, capsys, tmp_path):
         code, printed = (1, code) if isinstance(code, str) else (code, printed)
         assert code == status, printed
         return printed
+
+    return run
+
+
+@pytest.fixture
+def shell(docrel):
+    """Run the commands of a manual page. Python takes seconds to start, so most run in this one."""
+
+    def run(commands):
+        for command in re.split(" && |\n", commands.strip()):
+            program, *arguments = shlex.split(command)
+            if program == "docrel":
+                docrel(*arguments)
+            elif program == "spacy":
+                result = CliRunner().invoke(spacy.cli.app, arguments)
+                assert result.exit_code == 0, result.output
+            else:
+                subprocess.run(
+                    f"{shlex.quote(sys.executable)} -m {command}", shell=True, check=True
+                )
+                importlib.invalidate_caches()
 
     return run
 

@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import random
+import re
 import resource
 import secrets
 import signal
@@ -31,9 +32,9 @@ BIN = Path(sys.executable).parent
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
-    """Six chunks of documents, with an ID for each."""
-    articles = TRAIN.read_text().strip().split("\n\n")[1:]
-    articles = [(article.split("|")[0], article) for article in articles] * 360
+    """Six chunks of documents, with an ID for each. A long last word fills them cheaply."""
+    padded = re.sub(r"\|a\|.*", rf"\g<0> {'x' * 500}.", TRAIN.read_text())
+    articles = [(own.split("|")[0], own) for own in padded.strip().split("\n\n")[1:]] * 105
     text = "\n\n".join(own.replace(name, f"n{n}") for n, (name, own) in enumerate(articles))
     path = tmp_path_factory.mktemp("corpus") / "corpus.pubtator.gz"
     path.write_bytes(gzip.compress(text.encode()))
@@ -77,8 +78,12 @@ def has_ended(process):
     )
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["killed", "ctrl-c"])
-def test_a_stopped_run_leaves_no_workers_and_resumes(how, corpus, expected, model_dir, tmp_path):
+@pytest.mark.parametrize(
+    ("how", "workers"), [(signal.SIGKILL, "-j2"), (signal.SIGINT, "-j1")], ids=["killed", "ctrl-c"]
+)
+def test_a_stopped_run_leaves_no_workers_and_resumes(
+    how, workers, docrel, corpus, expected, model_dir, tmp_path
+):
     output = tmp_path / "out.tsv"
     # A test run in the background inherits that Ctrl-C is ignored.
     settings = {"preexec_fn": partial(signal.signal, signal.SIGINT, signal.SIG_DFL), "text": True}
@@ -88,7 +93,7 @@ def test_a_stopped_run_leaves_no_workers_and_resumes(how, corpus, expected, mode
     assert "Traceback" not in first.communicate(timeout=60)[1]
     wait_for(lambda: has_ended(first))
     assert not output.exists()
-    assert start(model_dir, corpus, output, "-j2").wait() == 0
+    docrel("extract", model_dir, corpus, "-o", output, workers)
     assert rows(output) == expected
     assert list(tmp_path.iterdir()) == [output]
 

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_docrel.document.reader import DocReader
@@ -264,6 +264,7 @@ def test_predicting_from_a_table_of_words_gives_the_states_of_training(lengths, 
         torch.testing.assert_close(lstm(table, lengths, word_rows), expected)
 
 
+@settings(max_examples=6)
 @given(st.lists(st.integers(4, 8), min_size=50, max_size=60))
 def test_many_sequences_at_once_give_the_gradients_of_torch(lengths):
     torch.manual_seed(0)

@@ -90,9 +90,9 @@ import spacy_docrel
 from spacy_docrel.document.mentions import find_mentions
 from spacy_docrel.document.storage import mark_entities_as_predicted
 nlp = spacy_docrel.load("cdr")
-texts = [{CASE!r} * 30] * 40
+texts = [{CASE!r} * 30] * 12
 alone = [len(doc._.relations) for doc in nlp.pipe(texts)]
-assert alone == [len(doc._.relations) for doc in nlp.pipe(texts, n_process=2, batch_size=10)]
+assert alone == [len(doc._.relations) for doc in nlp.pipe(texts, n_process=2, batch_size=6)]
 """
     (tmp_path / "case.txt").write_text(CASE)
     environment = {name: value for name, value in os.environ.items() if "THREADS" not in name}

@@ -1,9 +1,7 @@
-import os
 import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import networkx
 import pytest
@@ -37,21 +35,18 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     assert all(output in printed for output in shown_outputs(page))
 
 
-def test_the_tutorial_goes_from_an_export_to_a_package_and_a_graph(tmp_path):
+def test_the_tutorial_goes_from_an_export_to_a_package_and_a_graph(shell, tmp_path, monkeypatch):
     shutil.copytree(DEMO.parent, tmp_path / "assets")
-    environment = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        # The package is installed beside the test, and nothing is downloaded.
-        "PIP_NO_INDEX": "1",
-        "PIP_TARGET": str(tmp_path / "site"),
-        "PYTHONPATH": str(tmp_path / "site"),
-        "SPACY_CONFIG_OVERRIDES": "--training.max_steps 100",
-    }
-    settings = {"cwd": tmp_path, "env": environment, "text": True}
-    subprocess.run(["bash", "-ec", "".join(blocks(TUTORIAL, "sh"))], check=True, **settings)
-    printed = subprocess.check_output(
-        [sys.executable, "-c", *blocks(TUTORIAL, "python")], **settings
-    )
+    # The package is installed beside the test, and nothing is downloaded.
+    site = tmp_path / "site"
+    site.mkdir()
+    monkeypatch.syspath_prepend(site)
+    for name, value in {"PIP_NO_INDEX": "1", "PIP_TARGET": site, "PYTHONPATH": site}.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.setenv("SPACY_CONFIG_OVERRIDES", "--training.max_steps 100")
+    shell("".join(blocks(TUTORIAL, "sh")))
+    program = [sys.executable, "-c", *blocks(TUTORIAL, "python")]
+    printed = subprocess.check_output(program, text=True)
     assert [output in printed for output in shown_outputs(TUTORIAL)] == [True]
     graph = networkx.read_graphml(tmp_path / "tutorial" / "side-effects.graphml")
     assert graph.number_of_edges() > 30

@@ -1,29 +1,18 @@
 import csv
 import re
-import shlex
 import shutil
-
-from spacy.cli import app as spacy_app
-from typer.testing import CliRunner
 
 from ..helpers import ROOT
 
 
 def test_the_example_goes_from_a_description_through_the_page_to_a_model(
-    hub, docrel, show, tmp_path
+    hub, shell, show, tmp_path
 ):
-    def run(block):
-        for program, *arguments in map(shlex.split, re.split(" && |\n", block.strip())):
-            if program == "docrel":
-                docrel(*arguments)
-            else:
-                assert CliRunner().invoke(spacy_app, arguments).exit_code == 0
-
     shutil.copytree(ROOT / "assets" / "review", tmp_path / "assets" / "review")
     _, finding, training = re.findall(
         r"(?s)```sh\n(.*?)```", (ROOT / "docs/review.md").read_text()
     )[:3]
-    run(finding)
+    shell(finding)
     page = show((tmp_path / "tutorial/review.html").read_text("utf-8"))
     page.keyboard.press("n")
     for _ in range(7):
@@ -31,7 +20,7 @@ def test_the_example_goes_from_a_description_through_the_page_to_a_model(
     with page.expect_download() as download:
         page.click("#save")
     download.value.save_as(tmp_path / "tutorial/reviewed.jsonl")
-    run(training)
+    shell(training)
     rows = csv.DictReader(
         (tmp_path / "tutorial/found.tsv").read_text().splitlines(), delimiter="\t"
     )
