@@ -13,7 +13,7 @@ from thinc.api import Model
 
 from ..document.description import Description
 from ..features.batching import Batch, Output
-from ..features.premises import Premise, premises_of
+from ..features.premises import Premise, is_topical, premises_of
 from ..features.schema import Schema
 from .entailment_reader import EntailmentReader, Question, download
 from .shim import ModuleShim, shim_of
@@ -25,6 +25,8 @@ _IMPOSSIBLE = -30.0
 # What is taken off the log odds within one sentence and across two, and the share that is taken
 # off of the gap to the best rival. They were chosen on three corpora together.
 _DOUBTS, _RIVALRY = (1.0, 2.5), 0.5
+# What a text is about is what it relates, so there is less to doubt.
+_TOPIC_TRUST = 1.0
 
 
 class _Trial(NamedTuple):
@@ -90,12 +92,16 @@ def _trials(batch: Batch, description: Description) -> Iterator[_Trial]:
     pair = first_mention = 0
     for instance in batch.instances:
         pair_types = instance.entity_type[instance.pairs].tolist()
-        for (head, tail), premises in zip(pair_types, premises_of(instance), strict=True):
+        trusts = (_TOPIC_TRUST * is_topical(instance)).tolist()
+        for (head, tail), trust, premises in zip(
+            pair_types, trusts, premises_of(instance), strict=True
+        ):
             for premise in premises:
+                doubt = _DOUBTS[premise.is_across] - trust
                 mentions = first_mention + premise.mentions[0], first_mention + premise.mentions[1]
                 for number, means in wordings[head, tail]:
                     question = premise.text, _filled(means, premise)
-                    yield _Trial(pair, number, question, mentions, _DOUBTS[premise.is_across])
+                    yield _Trial(pair, number, question, mentions, doubt)
             pair += 1
         first_mention += len(instance.mention_entity)
 

@@ -43,6 +43,13 @@ def with_topic_pairs(instance: Instance, reach: np.ndarray) -> Instance:
     return replace(instance, pairs=np.unique(np.concatenate([instance.pairs, pairs]), axis=0))
 
 
+def is_topical(instance: Instance) -> np.ndarray:
+    """Tell for each pair whether the text opens with one of its entities, and returns to it."""
+    entities, is_first = instance.mention_entity, instance.mention_sentence == 0
+    topics = np.intersect1d(entities[is_first], entities[~is_first])
+    return np.isin(instance.pairs, topics).any(axis=1)
+
+
 def premises_of(instance: Instance) -> Iterator[list[Premise]]:
     """Yield those of each candidate pair: sentences that have both of its entities, or else the
     two sentences in which they come closest."""
