@@ -1,36 +1,38 @@
 """The optimizers of the scripts that train in plain torch."""
 
+from collections.abc import Iterable
 from typing import Any
-from unittest import mock
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-_HAS_BFLOAT16 = torch.cuda.is_available() or torch.cpu._is_avx512_bf16_supported()
-_SMALLEST_SIDE = 32
+from spacy_docrel.nn.muon import MIN_SIDE, muon_step
 
 
-class _Float32Muon(torch.optim.Muon):
-    """torch's takes its matrix products in bfloat16, at a seventh of the speed on a CPU that
-    lacks it, and has no setting for that."""
+class Muon(torch.optim.Optimizer):
+    def __init__(self, matrices: Iterable[Tensor], learn_rate: float, weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": learn_rate, "weight_decay": weight_decay})
 
+    @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        with mock.patch.object(torch, "bfloat16", torch.float32):
-            return super().step(closure)
+        (group,) = self.param_groups
+        for weights in (own for own in group["params"] if own.grad is not None):
+            if not (state := self.state[weights]):
+                state["momentum"] = torch.zeros_like(weights)
+            weights.mul_(1 - group["lr"] * group["weight_decay"])
+            muon_step(weights, weights.grad, state["momentum"], group["lr"])
 
 
 def muon_and_adam(
     model: nn.Module, learn_rate: float, weight_decay: float
 ) -> list[torch.optim.Optimizer]:
-    """Muon (Jordan et al. 2024) for the hidden matrices, and AdamW for all else."""
+    """Muon for the hidden matrices, and AdamW for all else."""
     layers = (own for own in model.modules() if isinstance(own, nn.Linear | nn.LSTM))
     weights = (own for layer in layers for own in layer.parameters() if own.dim() == 2)
-    matrices = {id(own): own for own in weights if min(own.shape) >= _SMALLEST_SIDE}
+    matrices = {id(own): own for own in weights if min(own.shape) >= MIN_SIDE}
     rest = [own for own in model.parameters() if id(own) not in matrices]
     return [
-        (torch.optim.Muon if _HAS_BFLOAT16 else _Float32Muon)(
-            matrices.values(), learn_rate, weight_decay, adjust_lr_fn="match_rms_adamw"
-        ),
+        Muon(matrices.values(), learn_rate, weight_decay),
         torch.optim.AdamW(
             rest, learn_rate, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True
         ),

@@ -1,4 +1,4 @@
-"""The optimizer Muon (Jordan et al. 2024), for `spacy train`."""
+"""The optimizer Muon, for `spacy train`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -8,17 +8,16 @@ from spacy.util import registry
 from thinc.api import Optimizer, xp2torch
 from torch import Tensor
 
-_MOMENTUM, _WARMUP_STEPS = 0.95, 50
-# The usual size of an entry of Adam's steps, so that one rate suits both.
-_ADAM_STEP = 0.2
-# A matrix that is narrower is an output layer, and one that is more oblong is an embedding table.
-_MIN_SIDE, _MAX_ASPECT = 32, 16
+from ..nn.muon import MIN_SIDE, muon_step
+
+_WARMUP_STEPS = 50
+# A matrix that is more oblong is an embedding table.
+_MAX_ASPECT = 16
 
 
 @registry.optimizers("spacy_docrel.Muon.v1")
 class Muon(Optimizer):
-    """Moves a hidden matrix as far in its rare directions as in its common ones. Adam moves the
-    other weights, and decays and averages all of them."""
+    """Muon moves the hidden matrices. Adam moves the other weights, and decays and averages all."""
 
     def __init__(
         self, learn_rate: float | Iterable[float], L2: float = 0.0, use_averages: bool = True
@@ -34,26 +33,11 @@ class Muon(Optimizer):
             slope = xp2torch(gradient)
             if key not in self._momenta:
                 self._momenta[key] = torch.zeros_like(slope)
-            momentum = self._momenta[key].lerp_(slope, 1 - _MOMENTUM)
             rate = self.learn_rate * lr_scale * min((self.nr_update[key] + 1) / _WARMUP_STEPS, 1)
-            size = rate * _ADAM_STEP * max(weights.shape) ** 0.5
-            xp2torch(weights).sub_(orthogonalised(slope.lerp(momentum, _MOMENTUM)), alpha=size)
+            muon_step(xp2torch(weights), slope, self._momenta[key], rate)
             slope.zero_()
         return super().__call__(key, weights, gradient, lr_scale=lr_scale)
 
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """Bring the singular values close to 1, by five steps of Newton and Schulz. torch's own Muon
-    takes them in bfloat16, which is seven times slower on a CPU that lacks it."""
-    if len(matrix) > matrix.shape[1]:
-        return orthogonalised(matrix.T).T
-    matrix = matrix / matrix.norm().clamp(min=1e-7)
-    for _ in range(5):
-        gram = matrix @ matrix.T
-        factor = gram.addmm(gram, gram, beta=-4.775, alpha=2.0315)
-        matrix = matrix.addmm(factor, matrix, beta=3.4445)
-    return matrix
-
-
 def _is_hidden_matrix(shape: tuple[int, ...]) -> bool:
-    return len(shape) == 2 and min(shape) >= max(_MIN_SIDE, max(shape) / _MAX_ASPECT)
+    return len(shape) == 2 and min(shape) >= max(MIN_SIDE, max(shape) / _MAX_ASPECT)

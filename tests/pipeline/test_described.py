@@ -73,6 +73,15 @@ def test_a_pronoun_may_stand_for_the_first_entity(described, last, distance, n_r
     assert triples(doc).count(("Zinc", "causes", "nausea")) == n_relations == len(triples(doc)) // 2
 
 
+def test_a_relation_of_the_topic_scores_higher(described):
+    nlp = load(described)
+    topical, other = (
+        nlp(f"{opening} is a metal. Tablets are cheap. Many sell. Zinc caused nausea.")._.relations
+        for opening in ("Zinc", "Tin")
+    )
+    assert len(topical) and all(a.score > b.score for a, b in zip(topical, other, strict=True))
+
+
 @pytest.mark.parametrize("n_words", [3, 40, 90])
 def test_the_reader_gives_what_the_library_gives(tiny, n_words):
     import transformers

@@ -3,7 +3,8 @@ import pytest
 import torch
 from thinc.api import Adam
 
-from spacy_docrel.pipeline.muon import Muon, orthogonalised
+from spacy_docrel.nn.muon import orthogonalised
+from spacy_docrel.pipeline.muon import Muon
 
 
 @pytest.mark.parametrize("shape", [(40, 90), (90, 40)])
