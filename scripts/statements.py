@@ -1,10 +1,10 @@
-"""How often a pipeline finds a side effect in single sentences that do and do not state one.
+"""How often a pipeline finds a relation in single sentences that do and do not state one.
 
-The wordings of assets/wordings.yml are filled with related pairs of CDR dev. The real sentences are
-the tenth of ADE and PHEE that no training sees.
+The wordings of assets/wordings.yml and assets/denials.yml are filled with related pairs of the dev
+sets. The real sentences are the tenth of ADE and PHEE that no training sees.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import mean
 from typing import Any
 
@@ -14,8 +14,9 @@ from spacy.tokens import Doc
 
 from spacy_docrel import get_relations
 from spacy_docrel.document.annotation import Mention
+from spacy_docrel.document.identifiers import standard_type
 from spacy_docrel.formats.record import Record, to_doc
-from spacy_docrel.pipeline.loading import load_pipeline
+from spacy_docrel.pipeline.loading import load_pipeline, relation_component
 from spacy_docrel.pipeline.running import extract
 
 from .biomed import sentences
@@ -25,11 +26,15 @@ from .corpora import ROOT, find_corpus
 _SIDE_EFFECTS = ("CID", "cause")
 _N_PAIRS = 50
 
+Names = Mapping[str, str]  # by entity type
 
-def statements(wording: str, names: Sequence[tuple[str, str]], nlp: Language) -> Iterator[Doc]:
-    for chemical, disease in names:
-        slots = {"chemical": chemical, "disease": disease}
-        slots |= {slot.title(): name[0].upper() + name[1:] for slot, name in slots.items()}
+
+def statements(wording: str, pairs: Sequence[Names], nlp: Language) -> Iterator[Doc]:
+    for names in pairs:
+        slots = {
+            **names,
+            **{own.title(): name[0].upper() + name[1:] for own, name in names.items()},
+        }
         text = wording.format(**slots)
         mentions = [
             Mention(start := text.index(name), start + len(name), slot.title())
@@ -39,18 +44,25 @@ def statements(wording: str, names: Sequence[tuple[str, str]], nlp: Language) ->
         yield to_doc(Record("", text, mentions), nlp)
 
 
-def related_names() -> list[tuple[str, str]]:
-    firsts = (get_relations(doc)[0] for doc in find_corpus("cdr").read("dev"))
-    names = [(rel.head.text.lower(), rel.tail.text.lower()) for rel in firsts]
-    return [(head, tail) for head, tail in names if head not in tail][:_N_PAIRS]
+def related_names(docs: Iterable[Doc], types: Sequence[str]) -> list[Names]:
+    """Take from each document the first related pair of these two types."""
+    firsts = (next(_related(doc, types), None) for doc in docs)
+    return [own for own in firsts if own and own[types[0]] not in own[types[1]]][:_N_PAIRS]
 
 
-def share_found(docs: Iterable[Doc]) -> float:
-    return mean(any(own.label in _SIDE_EFFECTS for own in get_relations(doc)) for doc in docs)
+def _related(doc: Doc, types: Sequence[str]) -> Iterator[Names]:
+    for relation in get_relations(doc):
+        names = {standard_type(end.label): end.text for end in (relation.head, relation.tail)}
+        if names.keys() == {*types}:
+            yield {own: name if own == "gene" else name.lower() for own, name in names.items()}
 
 
-def report(nlp: Language, each_wording: bool) -> None:
-    names = related_names()
+def share_found(docs: Iterable[Doc], labels: Sequence[str] = _SIDE_EFFECTS) -> float:
+    return mean(any(own.label in labels for own in get_relations(doc)) for doc in docs)
+
+
+def report_side_effects(nlp: Language, each_wording: bool) -> None:
+    names = related_names(find_corpus("cdr").read("dev"), ["chemical", "disease"])
     wordings: Any = srsly.read_yaml(ROOT / "assets" / "wordings.yml")
     print("| Sentences | Taken for a side effect |\n| --- | --- |")
     for kind, own in wordings.items():
@@ -70,8 +82,23 @@ def report(nlp: Language, each_wording: bool) -> None:
         print(f"| {kind} | {share_found(with_both):.0%} |")
 
 
+def report_denials(nlp: Language) -> None:
+    dev, labels = find_corpus("biored").read("dev"), relation_component(nlp).labels
+    wordings: Any = srsly.read_yaml(ROOT / "assets" / "denials.yml")
+    print("| Types | Related where stated | Related where denied |\n| --- | --- | --- |")
+    for types, rows in wordings.items():
+        names = related_names(dev, types.lower().split())
+        stated, denied = (
+            share_found(extract(nlp, (d for w in own for d in statements(w, names, nlp))), labels)
+            for own in zip(*rows, strict=True)
+        )
+        print(f"| {types} | {stated:.0%} | {denied:.0%} |")
+
+
 def main(model: str, each_wording: bool = False) -> None:
-    report(load_pipeline(model), each_wording)
+    report_side_effects(nlp := load_pipeline(model), each_wording)
+    if "gene" in relation_component(nlp).learned.schema.entity_types:
+        report_denials(nlp)
 
 
 if __name__ == "__main__":

@@ -35,13 +35,7 @@ class Answers:
     records: Mapping[str, Sequence[Record]]
 
     def on_abstracts(self, pipeline: str, teachers: Teachers) -> list[Example]:
-        linker = Linker.from_bytes(PACKAGED_LINKER.read_bytes())
-
-        def linked(record: Record) -> list[Example]:
-            mentions = linker.link(record.text, record.mentions)
-            return _as_examples(pipeline, replace(record, mentions=mentions))
-
-        return labelled(self.records[pipeline], teachers, pipeline, linked)
+        return on_abstracts(self.records[pipeline], teachers, pipeline)
 
     def on_sentences(self, pipeline: str, teachers: Teachers) -> list[Example]:
         """Sentences as they stand, with other names, and with a chemical and a disease in the
@@ -57,7 +51,7 @@ class Answers:
         copies = some(2 * named) + [*map(recast, some(others)[::2])]
         chosen = plain + gathered(lambda own: [self.data.renamed(own)], copies)
         records = [Record("", own.text, list(own.mentions)) for own in chosen]
-        return for_relations(labelled(records, teachers, pipeline, partial(_as_examples, pipeline)))
+        return on_sentences(records, teachers, pipeline)
 
     @cached_property
     def _sentences(self) -> dict[str, list[Sentence]]:
@@ -65,6 +59,21 @@ class Answers:
             pipeline: gathered(lambda record: [*sentences.of_record(record)], records)
             for pipeline, records in self.records.items()
         }
+
+
+def on_abstracts(records: Sequence[Record], teachers: Teachers, pipeline: str) -> list[Example]:
+    linker = Linker.from_bytes(PACKAGED_LINKER.read_bytes())
+
+    def linked(record: Record) -> list[Example]:
+        mentions = linker.link(record.text, record.mentions)
+        return _as_examples(pipeline, replace(record, mentions=mentions))
+
+    return labelled(records, teachers, pipeline, linked)
+
+
+def on_sentences(records: Sequence[Record], teachers: Teachers, pipeline: str) -> list[Example]:
+    with_pairs = [own for own in records if len(own.mentions) > 1]
+    return for_relations(labelled(with_pairs, teachers, pipeline, partial(_as_examples, pipeline)))
 
 
 def _as_examples(pipeline: str, record: Record) -> list[Example]:

@@ -50,7 +50,9 @@ def main(
     library = Library(
         corpora,
         {name: some(dev_records(name)) for name in BENCHMARKS},
-        _without_held_out([r.text for own in corpora.values() for r in own], some(_chosen(paths))),
+        without_held_out(
+            [r.text for own in corpora.values() for r in own], some(chosen_abstracts(paths))
+        ),
         trainable(sentences.with_effects()),
         trainable(sentences.without_effects()),
         trainable(sentences.denials(sentences.running_sentences(paths))),
@@ -59,7 +61,7 @@ def main(
         draft.write_bytes(pickle.dumps(library))
 
 
-def _chosen(paths: Sequence[Path]) -> list[str]:
+def chosen_abstracts(paths: Sequence[Path]) -> list[str]:
     pool = list(dict.fromkeys(_abstracts(paths)))
     random.Random(0).shuffle(pool)
     chosen: dict[str, None] = {}
@@ -69,7 +71,7 @@ def _chosen(paths: Sequence[Path]) -> list[str]:
     return list(chosen)
 
 
-def _without_held_out(*texts: Sequence[str]) -> list[str]:
+def without_held_out(*texts: Sequence[str]) -> list[str]:
     long = (own for part in texts for own in part if len(own.split()) in _N_WORDS)
     records = [Record("", own) for own in dict.fromkeys(PlainText(own).text for own in long)]
     return [record.text for record in without_copies(records, held_out())]

@@ -40,17 +40,17 @@ class Materials:
 
     @cached_property
     def examples(self) -> dict[str, list[Example]]:
-        return {name: _examples(name, own) for name, own in self.library.corpora.items()}
+        return {name: examples_of(name, own) for name, own in self.library.corpora.items()}
 
     @cached_property
     def dev(self) -> dict[str, list[Example]]:
         """By pipeline."""
-        return {BENCHMARKS[name]: _examples(name, own) for name, own in self.library.dev.items()}
+        return {BENCHMARKS[name]: examples_of(name, own) for name, own in self.library.dev.items()}
 
     @cached_property
     def cdr_without_dev(self) -> list[Example]:
         ids = {record.id for record in self.library.dev["cdr"]}
-        return _examples("cdr", [own for own in self.library.corpora["cdr"] if own.id not in ids])
+        return examples_of("cdr", [own for own in self.library.corpora["cdr"] if own.id not in ids])
 
     @cached_property
     def side_effects(self) -> dict[str, list[Example]]:
@@ -89,7 +89,7 @@ class Materials:
         return [own._replace(mentions=r.mentions) for own, r in zip(found, records, strict=True)]
 
 
-def _examples(name: str, records: Sequence[Record]) -> list[Example]:
+def examples_of(name: str, records: Sequence[Record]) -> list[Example]:
     corpus = CORPORA[name]
     found = gathered(lambda r: usable(example_of(r, corpus.types, corpus.questions)), records)
     return [own._replace(conventions=_conventions(name)) for own in found]

@@ -27,7 +27,7 @@ GRAPH: dict[str, Any] = {
 # The widths of the encoder and of the NER, and the relation network.
 # `cdr` has one label to find, and so can be narrower and quicker.
 STUDENTS: dict[str, tuple[int, int, dict[str, Any]]] = {
-    "biomed": (256, 128, GRAPH | {"width": 160, "reader_width": 192}),
+    "biomed": (320, 128, GRAPH | {"walk_steps": 2, "reader_width": 192}),
     "cdr": (192, 64, GRAPH | {"width": 96, "reader_width": 96}),
 }
 

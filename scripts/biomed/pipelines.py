@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 
 from spacy.language import Language
 
-from spacy_docrel.architectures.shim import shim_of
 from spacy_docrel.features.schema import Schema
 from spacy_docrel.pipeline import bundles
 from spacy_docrel.pipeline.loading import relation_component
@@ -12,7 +11,7 @@ from spacy_docrel.pipeline.loading import relation_component
 from ..distilling.network import Model, Student
 from ..distilling.pipelines import ENCODER, as_pipeline, as_state
 from .labels import CHEMICAL, CID, DISEASE, LABELS, NAMES, PIPELINE_TYPES, POSITIVE
-from .models import GRAPH, STUDENTS, heads
+from .models import STUDENTS, heads
 
 # For each pipeline and pair of types, what it calls the network's labels.
 PIPELINE_NAMES = {"biomed": NAMES, "cdr": {(CHEMICAL, DISEASE): {CID: CID}}}
@@ -32,16 +31,16 @@ def assemble(student: Model, name: str) -> Language:
     return as_pipeline(student, types, schema, rows, settings)
 
 
-def bundled(name: str) -> Model:
-    """Return a bundled pipeline as a model that answers what `cdr` is asked."""
+def bundled(name: str, pipeline: str) -> Model:
+    """Return a bundled pipeline as a model that answers what `pipeline` is asked."""
     nlp = bundles.load(name, exclude=("linker",))
-    relations, settings = relation_component(nlp), nlp.config["components"]
-    width = shim_of(relations.model).cfg["word_width"]
-    graph = {key: settings["doc_relation"]["model"][key] for key in GRAPH}
-    own = heads("cdr", width, settings["ner"]["model"]["width"], graph)
-    model = Student("cdr", own, width, learns_spellings=False)
-    names = PIPELINE_NAMES[name][CHEMICAL, DISEASE]
-    rows = {LABELS.index(label): relations.labels.index(own) for label, own in names.items()}
+    labels, (width, *_) = relation_component(nlp).labels, STUDENTS[name]
+    model = Student(pipeline, heads(pipeline, *STUDENTS[name]), width, learns_spellings=False)
+    rows = {
+        LABELS.index(label): labels.index(own)
+        for names in PIPELINE_NAMES[name].values()
+        for label, own in names.items()
+    }
     rows.setdefault(LABELS.index(CID), rows.get(LABELS.index(POSITIVE), 0))
     return model.start_from(as_state(nlp, model, rows))
 

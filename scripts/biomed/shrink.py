@@ -44,7 +44,7 @@ class Course:
     def __init__(self, folder: Path, gpu_id: int) -> None:
         self.data = Materials(pickle.loads((folder / LIBRARY).read_bytes()), self._tag)
         self.school = School(folder, self.data.dev, gpu_id)
-        self.reader = bundled("cdr").to(self.school.device)
+        self.reader = bundled("cdr", "cdr").to(self.school.device)
 
     def student(self) -> Model:
         model = models.student("cdr").start_from(_lexicon())
@@ -53,7 +53,7 @@ class Course:
 
     @cached_property
     def tuned(self) -> Model:
-        model = bundled("biomed")
+        model = bundled("biomed", "cdr")
         model.encoder.lexicon.requires_grad_(False)
         return self.school.trained("tuned", model, partial(stages.tuning, self.data), stages.TUNING)
 

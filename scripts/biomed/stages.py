@@ -16,6 +16,7 @@ DISTILLING = Recipe(0.004, 40_000, 0.05, 0.03, hiding=0.08)
 TUNING = Recipe(0.001, 3_000, 0.2, 0.08, hiding=0.25, adversarial=0.015)
 SHRINKING = Recipe(0.003, 6_000, 0.0, 0.04, hiding=0.08)
 READING = Recipe(0.001, 6_000, 0.0, 0.04, hiding=0.08)
+REREADING = Recipe(0.0007, 4_000, 0.05, 0.02, hiding=0.15)
 
 
 def broad(data: Materials) -> Shares:
@@ -119,6 +120,17 @@ def reading(data: Materials, abstracts: Sequence[Example], answered: Sequence[Ex
             *(Share(data.cdr_without_dev, 2), *_side_effects(data, chemdisgene=0.2)),
         ]
     }
+
+
+def rereading(
+    biored: Sequence[Example],
+    abstracts: Sequence[Example],
+    answered: Sequence[Example],
+    denied: Sequence[Example],
+) -> Shares:
+    """`biomed` ends on its own answers, of which those that the text denies are taken back."""
+    own = [Share(abstracts, 1.5), Share(answered, 1.5), Share(denied, 5)]
+    return {"biomed": [*own, Share(for_relations(biored), 3)]}
 
 
 def _by_pairs(examples: Sequence[Example], *, with_pairs: float, without: float) -> list[Share]:

@@ -7,9 +7,10 @@ import pytest
 import torch
 
 from scripts.biomed import models, stages
-from scripts.biomed.corpora import SIDE_EFFECTS
+from scripts.biomed.corpora import CORPORA, SIDE_EFFECTS
+from scripts.biomed.denials import take_back
 from scripts.biomed.examples import example_of
-from scripts.biomed.labels import CHEMICAL, CID, DISEASE, LABELS
+from scripts.biomed.labels import CHEMICAL, CID, DISEASE, LABELS, NEGATIVE
 from scripts.biomed.pipelines import assemble, bundled
 from scripts.distilling.lessons import Lesson
 from scripts.distilling.teaching import labelled, tagged
@@ -53,7 +54,7 @@ def test_a_bundle_as_a_teacher_gives_the_scores_of_its_pipeline(records, name, l
     nlp = load(name, exclude=("ner", "linker"))
     predictor = nlp.get_pipe("doc_relation").predictor
     (scored,) = predictor.score_pairs([predictor.instance(to_doc(records[0], nlp))])
-    (example,) = labelled(records[:1], {bundled(name): 1}, "cdr", as_examples)
+    (example,) = labelled(records[:1], {bundled(name, "cdr"): 1}, "cdr", as_examples)
     rows = scored.instance.pair_rows(example.instance.pairs)
     expected = scored.scores[rows, nlp.get_pipe("doc_relation").labels.index(label)]
     assert len(rows) and example.targets[:, LABELS.index(CID)] == pytest.approx(expected, abs=1e-4)
@@ -72,6 +73,17 @@ def test_abstracts_get_the_weighted_answers_of_the_teachers_in_any_order(records
     for words, mixed in both.items():
         assert mixed == pytest.approx(0.25 * one[words] + 0.75 * other[words], abs=1e-5)
         assert one[words] != pytest.approx(other[words], abs=1e-5)
+
+
+def test_a_relation_is_taken_back_only_where_it_is_denied(hub, blank):
+    sentence = "[Zinc|Chemical] {} effective against [gout|Disease]."
+    texts = [sentence.format(verb) for verb in ("was not", "is not toxic, and was", "was")]
+    records = [from_doc(marked(blank, text)) for text in texts]
+    examples = [example_of(own, TYPES, CORPORA["biored"].questions) for own in records]
+    for example in examples:
+        example.targets[:, LABELS.index(NEGATIVE)] = 0.9
+    assert [own is examples[0] for own in take_back(examples)] == [True]
+    assert [own.targets.max() for own in examples] == pytest.approx([0, 0.9, 0.9], abs=0.05)
 
 
 def test_what_a_corpus_does_not_mark_teaches_nothing(records):
