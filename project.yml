@@ -33,7 +33,7 @@ workflows:
   ablations: [cdr-alone, ablate-default, ablate-paper, summarise]
   pretraining: [spellings, vectors, encoder]
   # wetlab stands on the encoder of biomed, and so is rebuilt after it.
-  biomed: [linker, train-biomed, bundle-biomed, score-biomed, bundle-wetlab]
+  biomed: [linker, train-biomed, bundle-biomed, reread-biomed, score-biomed, bundle-wetlab]
   studies: [data-size, distinct-lines, summarise]
 
 commands:
@@ -206,6 +206,7 @@ commands:
       - "python -m scripts.experiment paper-walk-2 cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.walk_steps=2' --gpu-id ${vars.gpu_id}"
       - "python -m scripts.experiment paper-walk-3 cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.walk_steps=3' --gpu-id ${vars.gpu_id}"
       - "python -m scripts.experiment paper-complete cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.complete=true' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.experiment paper-complete-longer cdr --config document_graph_paper --split dev --steps 4000 --seed 0 --override 'components.doc_relation.model.complete=true' --gpu-id ${vars.gpu_id}"
       - "python -m scripts.experiment paper-no-vectors cdr --config document_graph_paper --split dev --steps 2000 --seed 0 --override 'components.doc_relation.model.encoder.vectors=null' --override 'components.doc_relation.model.encoder.spelling_width=128' --gpu-id ${vars.gpu_id}"
     no_skip: true
 
@@ -246,6 +247,14 @@ commands:
     help: "Calibrate biomed and cdr, and put them in the package"
     script:
       - "python -m scripts.biomed.bundle training training/linker-dev.bin biomed cdr"
+    no_skip: true
+
+  - name: reread-biomed
+    help: "Teach the bundled biomed to read denials on a CPU, and put it in the package"
+    script:
+      - "python -m scripts.linking.build training/linker-dev.bin"
+      - "python -m scripts.biomed.reread training/reread --text '${vars.text}' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.biomed.bundle training/reread training/linker-dev.bin biomed"
     no_skip: true
 
   - name: bundle-cdr

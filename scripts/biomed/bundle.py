@@ -41,25 +41,24 @@ def main(
         safetensors.torch.save_file(
             {key: own.half() for key, own in weights if own.is_floating_point()}, SHARED_ENCODER
         )
-    retired = {with_dev: _retired_ids(with_dev) for with_dev in (False, True)}
     corpora = {name: corpus for corpus, name in BENCHMARKS.items()}
     for name, model in models.items():
-        nlp = with_linker(assemble(model, name), retired[False])
+        nlp = with_linker(assemble(model, name), with_dev=False)
         linker: Any = nlp.get_pipe("linker")
         linker.linker = Linker.from_bytes(dev_linker.read_bytes())
         calibrations = calibrate(nlp, dev_records(corpora[name]))
-        nlp = with_linker(assemble(model, name), retired[True])
+        nlp = with_linker(assemble(model, name), with_dev=True)
         component = relation_component(nlp)
         component.learned = replace(component.learned, **calibrations)
         save_bundle(nlp, folder_of(name))
 
 
-def with_linker(nlp: Language, retired: dict[str, str]) -> Language:
+def with_linker(nlp: Language, *, with_dev: bool) -> Language:
     """`cdr` spells its IDs as CDR does: without `MESH:`, and as MeSH had them then."""
     is_cdr = nlp.meta["name"] == "cdr"
     settings = {"mesh_prefix": ""} if is_cdr else {}
     linker: Any = nlp.add_pipe("concept_linker", "linker", after="ner", config=settings)
-    linker.renamed = retired if is_cdr else {}
+    linker.renamed = _retired_ids(with_dev) if is_cdr else {}
     return nlp
 
 

@@ -10,7 +10,7 @@ import typer
 from spacy_docrel.formats.record import Record
 
 from ..command import run
-from ..distilling.examples import Example, for_relations
+from ..distilling.examples import Example, for_relations, usable
 from ..distilling.network import Model
 from ..distilling.school import School
 from ..distilling.teaching import tagged
@@ -20,12 +20,15 @@ from . import sentences, stages
 from .answers import on_abstracts, on_sentences
 from .corpora import dev_records, training_records
 from .denials import NEGATION, take_back
-from .labels import PIPELINE_TYPES
+from .labels import CHEMICAL, DISEASE, PIPELINE_TYPES
 from .library import chosen_abstracts, without_held_out
 from .materials import examples_of
 from .pipelines import bundled
+from .renaming import recast, renamed
+from .sentences import Sentence
 
 _N_ABSTRACTS, _N_PLAIN_SENTENCES, _N_NEGATED_SENTENCES = 6_000, 20_000, 70_000
+_N_RECAST, _N_DONORS = 6_000, 10
 
 
 def main(
@@ -41,21 +44,45 @@ def main(
 
 def _shares(model: Model, paths: Sequence[Path]) -> Shares:
     """The model labels the text itself, so that it changes only where it is corrected."""
-
-    def tag(texts: Sequence[str]) -> list[Record]:
-        return tagged(texts, model, PIPELINE_TYPES)["biomed"]
-
+    teachers = {model: 1.0}
     pool = [own for own in chosen_abstracts(paths) if NEGATION.search(own)]
-    abstracts = tag(without_held_out(_some(pool, _N_ABSTRACTS)))
-    plain = _some([s for own in abstracts for s in sentences.of_record(own)], _N_PLAIN_SENTENCES)
-    single = [Record("", own.text, list(own.mentions)) for own in plain]
-    single += tag(_some(_negated(paths), _N_NEGATED_SENTENCES))
-    answered: list[list[Example]] = [
-        for_relations(on_abstracts(abstracts, {model: 1.0}, "biomed")),
-        on_sentences(single, {model: 1.0}, "biomed"),
-    ]
-    denied = take_back([own for part in answered for own in part])
-    return stages.rereading(examples_of("biored", training_records("biored")), *answered, denied)
+    records = _tag(without_held_out(_some(pool, _N_ABSTRACTS)), model)
+    plain = _some([s for own in records for s in sentences.of_record(own)], _N_PLAIN_SENTENCES)
+    negated = _tag(_some(_negated(paths), _N_NEGATED_SENTENCES), model)
+    abstracts = for_relations(on_abstracts(records, teachers, "biomed"))
+    single = on_sentences([*map(_as_record, plain), *negated], teachers, "biomed")
+    denied = take_back(abstracts + single)
+    reports = _reports(plain, model)
+    biored = examples_of("biored", training_records("biored"))
+    return stages.rereading(biored, abstracts, single, reports, denied)
+
+
+def _reports(plain: Sequence[Sentence], model: Model) -> list[Example]:
+    """Return the sentences of case reports, and others with a chemical and a disease put in.
+    Without them, the model goes back to relating any two that are named together."""
+    cases = sentences.with_effects() + sentences.without_effects()
+    cases = [own for own in cases if not sentences.is_held_out(own.text)]
+    tagged_cases = (
+        own._replace(mentions=[m for m in record.mentions if m.label in (CHEMICAL, DISEASE)])
+        for own, record in zip(cases, _tag([own.text for own in cases], model), strict=True)
+    )
+    cases = sentences.naming(tagged_cases, CHEMICAL, DISEASE)
+
+    def with_other_names(sentence: Sentence) -> Sentence:
+        return renamed(sentence, random.choices(cases, k=_N_DONORS))
+
+    unstated = [own for own in cases if not own.effects]
+    known = [*cases, *map(with_other_names, 3 * unstated)]
+    others = [_as_record(with_other_names(recast(own))) for own in _some(plain, _N_RECAST)]
+    return usable(*map(sentences.as_example, known)) + on_sentences(others, {model: 1.0}, "biomed")
+
+
+def _tag(texts: Sequence[str], model: Model) -> list[Record]:
+    return tagged(texts, model, PIPELINE_TYPES)["biomed"]
+
+
+def _as_record(sentence: Sentence) -> Record:
+    return Record("", sentence.text, list(sentence.mentions))
 
 
 def _negated(paths: Sequence[Path]) -> list[str]:

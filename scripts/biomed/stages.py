@@ -16,7 +16,7 @@ DISTILLING = Recipe(0.004, 40_000, 0.05, 0.03, hiding=0.08)
 TUNING = Recipe(0.001, 3_000, 0.2, 0.08, hiding=0.25, adversarial=0.015)
 SHRINKING = Recipe(0.003, 6_000, 0.0, 0.04, hiding=0.08)
 READING = Recipe(0.001, 6_000, 0.0, 0.04, hiding=0.08)
-REREADING = Recipe(0.0007, 4_000, 0.05, 0.02, hiding=0.15)
+REREADING = Recipe(0.0005, 3_000, 0.0, 0.0, hiding=0.0)
 
 
 def broad(data: Materials) -> Shares:
@@ -125,12 +125,13 @@ def reading(data: Materials, abstracts: Sequence[Example], answered: Sequence[Ex
 def rereading(
     biored: Sequence[Example],
     abstracts: Sequence[Example],
-    answered: Sequence[Example],
+    single: Sequence[Example],
+    reports: Sequence[Example],
     denied: Sequence[Example],
 ) -> Shares:
     """`biomed` ends on its own answers, of which those that the text denies are taken back."""
-    own = [Share(abstracts, 1.5), Share(answered, 1.5), Share(denied, 5)]
-    return {"biomed": [*own, Share(for_relations(biored), 3)]}
+    own = [Share(abstracts, 0.4), Share(single, 0.4), Share(reports, 1.3), Share(denied, 4)]
+    return {"biomed": [*own, Share(for_relations(biored), 0.5)]}
 
 
 def _by_pairs(examples: Sequence[Example], *, with_pairs: float, without: float) -> list[Share]:
