@@ -42,8 +42,9 @@ OPTIMIZER: Block = {
 }
 # Protocols repeat themselves, and a model overfits them within a few epochs.
 PROTOCOL_OPTIMIZER: Block = {"L2": 0.3}
-# A large corpus needs none of this, and has no time for the adversarial pass.
 SMALL_CORPUS_NOISE: Block = {"word_dropout": 0.1, "mention_dropout": 0.2, "adversarial": 0.02}
+# A large corpus has no time for the adversarial pass, but its names too are learned by heart.
+LARGE_CORPUS_NOISE: Block = {"word_dropout": 0.05, "mention_dropout": 0.2}
 FINE_TUNING_OPTIMIZER: Block = {"learn_rate": 0.001}
 LARGE_CORPUS_OPTIMIZER: Block = {
     "@optimizers": "spacy_docrel.Muon.v1",

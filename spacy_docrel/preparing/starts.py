@@ -67,11 +67,16 @@ def _from_biomed(plan: Plan) -> Start:
     reason = f"The text is biomedical, so it starts from the encoder and network of {_BIOMED}."
     model = bundled_model(_BIOMED)
     if plan.n_documents * plan.words_per_document < _SMALL_CORPUS_WORDS:
-        relations = model | {"encoder": model["encoder"] | defaults.SMALL_CORPUS_NOISE}
-        optimizer, speed = defaults.OPTIMIZER | defaults.FINE_TUNING_OPTIMIZER, 2_500
+        changes, noise, speed = {}, defaults.SMALL_CORPUS_NOISE, 2_500
+        optimizer = defaults.OPTIMIZER | defaults.FINE_TUNING_OPTIMIZER
     else:
-        relations = model | (defaults.FOR_MENTIONS if plan.reader.grouping == "mention" else {})
-        optimizer, speed = defaults.LARGE_CORPUS_OPTIMIZER, 5_000
+        changes = defaults.FOR_MENTIONS if plan.reader.grouping == "mention" else {}
+        noise, optimizer, speed = (
+            defaults.LARGE_CORPUS_NOISE,
+            defaults.LARGE_CORPUS_OPTIMIZER,
+            5_000,
+        )
+    relations = model | changes | {"encoder": model["encoder"] | noise}
     return Start(reason, relations, model["encoder"], speed, optimizer, bundle=_BIOMED)
 
 
