@@ -79,7 +79,8 @@ def _questions(premise: Premise, wordings: Sequence[str] | None) -> list[Questio
 
 @torch.inference_mode()
 def _log_odds(reader: EntailmentReader, asked: Sequence[Question]) -> dict[Question, torch.Tensor]:
-    questions, answers = list(dict.fromkeys(asked)), {}
+    questions = list(dict.fromkeys(asked))
+    answers: dict[Question, torch.Tensor] = {}
     with tqdm(total=len(questions), unit=" questions", mininterval=10) as progress:
         for numbers, logits in reader.in_batches(questions):
             answers |= {questions[n]: own for n, own in zip(numbers, logits, strict=True)}
