@@ -13,7 +13,7 @@ from . import hub
 Question = tuple[str, str]
 
 _KIND = "AutoModelForSequenceClassification"
-_PIECES_PER_BATCH, _MAX_PIECES = 1_536, 512
+_PIECES_PER_BATCH, _MAX_PIECES = 1_500, 512
 
 
 class EntailmentReader(nn.Module):

@@ -24,12 +24,11 @@ def linear(rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         return functional.linear(rows, weight, bias)
     shape, rows = rows.shape[:-1], rows.flatten(0, -2)
     output = rows.new_empty(len(rows), len(weight))
-    # The last block overlaps the one before it.
-    for start in (*range(0, len(rows) - _BLOCK_ROWS, _BLOCK_ROWS), len(rows) - _BLOCK_ROWS):
-        block = slice(start, start + _BLOCK_ROWS)
-        output[block] = torch.ops.mkldnn._linear_pointwise(
-            rows[block], weight, bias, "none", [], ""
-        )
+    for block, target in zip(rows.split(_BLOCK_ROWS), output.split(_BLOCK_ROWS), strict=True):
+        if len(block) == _BLOCK_ROWS:
+            target.copy_(torch.ops.mkldnn._linear_pointwise(block, weight, bias, "none", [], ""))
+        else:
+            target.copy_(functional.linear(block, weight, bias))
     return output.unflatten(0, shape)
 
 
