@@ -50,8 +50,7 @@ class Answers:
         plain = some(named if pipeline == "cdr" else others)
         copies = some(2 * named) + [*map(recast, some(others)[::2])]
         chosen = plain + gathered(lambda own: [self.data.renamed(own)], copies)
-        records = [Record("", own.text, list(own.mentions)) for own in chosen]
-        return on_sentences(records, teachers, pipeline)
+        return on_sentences([own.record for own in chosen], teachers, pipeline)
 
     @cached_property
     def _sentences(self) -> dict[str, list[Sentence]]:

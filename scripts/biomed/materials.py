@@ -18,7 +18,7 @@ from .renaming import joined, renamed
 from .sentences import Sentence, draw_denials, naming
 
 LIBRARY = "library.pickle"
-_N_DONORS, _MAX_OPENING = 10, 120
+_MAX_OPENING = 120
 
 
 class Library(NamedTuple):
@@ -78,7 +78,7 @@ class Materials:
         return gathered(lambda own: usable(sentences.as_example(own)), every)
 
     def renamed(self, sentence: Sentence) -> Sentence:
-        return renamed(sentence, random.choices(self._stated, k=_N_DONORS))
+        return renamed(sentence, self._stated)
 
     @cached_property
     def _stated(self) -> list[Sentence]:

@@ -12,11 +12,13 @@ from .sentences import Sentence, is_among
 
 _CLAUSE_START = re.compile(r"(?:,? and|,? who|[,;]) (\w)")
 _SHARE_SPLIT = 0.5
+_N_DONORS = 10
 
 
-def renamed(sentence: Sentence, donors: Sequence[Sentence]) -> Sentence:
-    """Take the names from `donors`. Some copies are also split between a chemical and a disease,
+def renamed(sentence: Sentence, others: Sequence[Sentence]) -> Sentence:
+    """Take the names from `others`. Some copies are also split between a chemical and a disease,
     since a report may take two sentences."""
+    donors = random.choices(others, k=_N_DONORS)
     supply = {label: cycle(_names(donors, label)) for label in (CHEMICAL, DISEASE)}
     names: dict[str, str] = {}
     moved: dict[Mention, Mention] = {}

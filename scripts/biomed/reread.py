@@ -28,7 +28,7 @@ from .renaming import recast, renamed
 from .sentences import Sentence
 
 _N_ABSTRACTS, _N_PLAIN_SENTENCES, _N_NEGATED_SENTENCES = 6_000, 20_000, 70_000
-_N_RECAST, _N_DONORS = 6_000, 10
+_N_RECAST = 6_000
 
 
 def main(
@@ -50,7 +50,7 @@ def _shares(model: Model, paths: Sequence[Path]) -> Shares:
     plain = _some([s for own in records for s in sentences.of_record(own)], _N_PLAIN_SENTENCES)
     negated = _tag(_some(_negated(paths), _N_NEGATED_SENTENCES), model)
     abstracts = for_relations(on_abstracts(records, teachers, "biomed"))
-    single = on_sentences([*map(_as_record, plain), *negated], teachers, "biomed")
+    single = on_sentences([own.record for own in plain] + negated, teachers, "biomed")
     denied = take_back(abstracts + single)
     reports = _reports(plain, model)
     biored = examples_of("biored", training_records("biored"))
@@ -67,22 +67,14 @@ def _reports(plain: Sequence[Sentence], model: Model) -> list[Example]:
         for own, record in zip(cases, _tag([own.text for own in cases], model), strict=True)
     )
     cases = sentences.naming(tagged_cases, CHEMICAL, DISEASE)
-
-    def with_other_names(sentence: Sentence) -> Sentence:
-        return renamed(sentence, random.choices(cases, k=_N_DONORS))
-
     unstated = [own for own in cases if not own.effects]
-    known = [*cases, *map(with_other_names, 3 * unstated)]
-    others = [_as_record(with_other_names(recast(own))) for own in _some(plain, _N_RECAST)]
+    known = cases + [renamed(own, cases) for own in 3 * unstated]
+    others = [renamed(recast(own), cases).record for own in _some(plain, _N_RECAST)]
     return usable(*map(sentences.as_example, known)) + on_sentences(others, {model: 1.0}, "biomed")
 
 
 def _tag(texts: Sequence[str], model: Model) -> list[Record]:
     return tagged(texts, model, PIPELINE_TYPES)["biomed"]
-
-
-def _as_record(sentence: Sentence) -> Record:
-    return Record("", sentence.text, list(sentence.mentions))
 
 
 def _negated(paths: Sequence[Path]) -> list[str]:

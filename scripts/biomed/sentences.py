@@ -68,6 +68,10 @@ class Sentence(NamedTuple):
     is_denial: bool = False
     mentions: Sequence[Mention] = ()
 
+    @property
+    def record(self) -> Record:
+        return Record("", self.text, list(self.mentions))
+
 
 def is_held_out(text: str) -> bool:
     """A tenth is never trained on. By text, since the corpora share sentences."""
@@ -140,7 +144,7 @@ def excerpts(example: Example) -> Iterator[Example]:
 
 
 def as_example(sentence: Sentence) -> Example:
-    example = example_of(Record("", sentence.text, list(sentence.mentions)), (), _QUESTIONS)
+    example = example_of(sentence.record, (), _QUESTIONS)
     entities = example.instance.entities
     for row, (head, tail) in enumerate(example.instance.pairs.tolist()):
         ends = entities[head].mentions, entities[tail].mentions
