@@ -21,6 +21,12 @@ _PUNCTUATION = str.maketrans(
         **dict.fromkeys("\u201c\u201d\u201e", '"'),
     }
 )
+# The digits of "10⁶" and "1½" must not run together. In "37⁰C", the zero stands for degrees.
+_AFTER_A_DIGIT = {
+    **{own: "^" + unicodedata.normalize("NFKC", own) for own in "¹²³⁴⁵⁶⁷⁸⁹"},
+    **{own: " " + unicodedata.normalize("NFKC", own) for own in "½⅓⅔¼¾"},
+    **{"⁻": "^-", "⁰": "°"},
+}
 _UNUSUAL_SPACE = re.compile(r"\s(?:\s+|(?<! ))")
 _LINE_END = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 
@@ -35,7 +41,8 @@ def with_plain_characters(text: str) -> Iterator[Edit]:
     for match in _CHARACTER.finditer(text):
         plain = unicodedata.normalize("NFKC", match[0]).translate(_PUNCTUATION)
         if plain != match[0]:
-            yield *match.span(), plain
+            is_after_digit = text[match.start() - 1 : match.start()].isdecimal()
+            yield *match.span(), _AFTER_A_DIGIT.get(match[0], plain) if is_after_digit else plain
 
 
 def with_plain_spaces(text: str) -> Iterator[Edit]:

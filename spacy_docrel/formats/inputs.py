@@ -15,7 +15,13 @@ from .files.folders import files_under, size_of
 from .files.source import ReadOptions, Source
 from .inception_project import project_files
 from .literature.revisions import outdated_citations
-from .recognition import RELATIONS, format_by_name, input_format, opens_documents
+from .recognition import (
+    RELATIONS,
+    format_by_name,
+    input_format,
+    is_about_its_folder,
+    opens_documents,
+)
 from .record import Document, count
 from .registry import READERS, choose
 from .report import Report
@@ -136,6 +142,9 @@ def _named_format(source: Source) -> str:
 
 
 def _found_format(source: Source) -> str | None:
+    if is_about_its_folder(source.path):
+        source.report.note("Files skipped as notes about their folder", source.path)
+        return None
     name, wanted = input_format(source), source.options.format
     if name is None or name == RELATIONS or (wanted == "brat" and name != "brat"):
         source.report.note("Files skipped as not in a known format", source.path)

@@ -26,9 +26,15 @@ _BY_SUFFIX = {
     ".ris": "ris",
     ".pdf": "pdf",
     ".docx": "docx",
+    ".md": "text",
+    ".markdown": "text",
     **dict.fromkeys(brat_reader.SUFFIXES, "brat"),
 }
 _TABLES = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".xlsx": "xlsx", ".parquet": "parquet"}
+# These tell of a folder's documents, and are none of them.
+_ABOUT_A_FOLDER = re.compile(
+    r"(?i)(?:readme|licen[cs]e|changelog|contributing)\b.*\.(?:md|markdown)"
+)
 _JSON_LINES = (".jsonl", ".ndjson")
 _SAVE_AS = {".xls": ".xlsx", ".ods": ".xlsx", ".doc": ".docx", ".odt": ".docx", ".bib": "RIS"}
 _BY_XML_ROOT = {
@@ -92,6 +98,10 @@ def format_by_name(source: Source) -> str | None:
     if suffix in _SAVE_AS:
         raise DocRelError(f"{source.path}: cannot read this format. Save it as {_SAVE_AS[suffix]}.")
     return _TABLES.get(suffix)
+
+
+def is_about_its_folder(path: Path) -> bool:
+    return _ABOUT_A_FOLDER.fullmatch(path.name) is not None
 
 
 def opens_documents(path: Path, name: str) -> bool:

@@ -17,7 +17,8 @@ ROLES = {"Acts-on": "acts_on", "Site": "site", "Using": "using"}
 _GERUND = re.compile(r" (?:\w+ly |any |excessive |repeated )?(\w+ing)\b")
 _SURE_VERB = re.compile(
     r"(?i)\b(?:do not|don't|(?:care|careful|sure) not to|(?<![a-z] )never) (?:\w+ly )?"
-    r"(?!be\b|have\b|need\b|forget\b|worry\b)([a-z][a-z-]+)|\b(repeat)\b(?= (?:\w+ ){0,2}steps?\b)"
+    r"(?!be\b|have\b|need\b|forget\b|worry\b)([a-z][a-z-]+)|\b(?<![a-z] )(avoid)\b|"
+    r"\b(repeat)\b(?= (?:\w+ ){0,2}steps?\b)"
 )
 _BY = re.compile(r"\b(?:by|via) (?:\w+ly |gentle |brief )?$")
 _ONLY_A_CUE = re.compile(r"(?i)avoid(?:ing)?|prevent(?:ing)?|do|do not|don't|never")

@@ -87,7 +87,10 @@ def _quantities(protocol: Protocol, sentence: int) -> list[Quantity]:
 
 
 def _in_context(protocol: Protocol, quantity: Quantity, sentence: int) -> Quantity:
-    """The 15 ml of a tube are its size, and no amount."""
+    """The 15 ml of a tube are its size, and no amount. The "10X" of a buffer is no count."""
+    labels = {own.label for own in protocol.around((quantity.start, quantity.end), sentence)}
+    if quantity.kind == "count" and "Concentration" in labels:
+        return replace(quantity, kind="concentration", unit="x")
     thing = _next_thing(protocol, quantity, sentence)
     is_vessel = thing is not None and thing.label in ("Location", "Device")
     if thing and is_vessel and quantity.kind == "amount":

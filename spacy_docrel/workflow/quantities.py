@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
-from .numbers import NUMBER, SIGN, value_of
+from .numbers import NUMBER, SIGN, value_of, without_scale
 from .units import UNIT, Kind, factor_between, standard_unit
 
 # What is meant by these, as a value and the range around it.
 _NAMED: dict[str, tuple[Kind, float, str, float, float]] = {
     r"(?i:over[ -]?night)|O ?/ ?N|o/n": ("time", 16, "h", 12, 18),
-    r"(?i:(?:room|ambient)[ -]temp(?:erature)?)|(?<=at )RT": ("temperature", 22, "°C", 20, 25),
+    r"(?i:(?:room|ambient)[ -]temp(?:erature)?)|(?<=at )R\.?T": ("temperature", 22, "°C", 20, 25),
     r"(?<=[Oo]n )(?:wet )?ice": ("temperature", 0, "°C", 0, 4),
 }
 _TIMES = {"once": 1, "twice": 2, "thrice": 3}
@@ -26,18 +26,30 @@ _BOUND = rf"(?i:(?P<most>{_AT_MOST})|(?P<least>{_AT_LEAST})|(?P<about>{_ABOUT}))
 _ADVERB = r"(?P<times>(?i:once(?! (?:the|all|it|you|they)\b)|twice|thrice))(?: or (?P<or>twice))?\b"
 _HIGH = rf"(?: ?(?P<low_unit>{UNIT}))??(?: ?- ?| to | or |(?P<and> and ))(?P<high>-?{NUMBER})"
 _SPREAD = rf" ?(?:±|\+/-) ?(?P<spread>{NUMBER})"
+# The unit goes without saying in "1h30" and in "5 x 10^4 HeLa cells".
+_IMPLIED = (
+    r"(?P<minutes>(?<=\dh\d\d)\b)|"
+    r"(?P<cells>(?= (?:(?!(?:of|to|in|or|and|the) )[\w+-]+ ){0,3}(?:cells|\w+(?:cytes|blasts))\b))"
+)
 _QUANTITY = re.compile(
-    rf"(?<![\w.])(?:{_BOUND})?(?:{_ADVERB}|(?P<low>(?:{SIGN})?{NUMBER})(?:{_HIGH}|{_SPREAD})?"
-    rf"(?: (?:more|additional|extra|further))?(?: ?- ?| )?(?P<unit>{UNIT})"
+    rf"(?:(?<![\w.^])|(?<=\dh))(?<!\^-)(?:{_BOUND})?"
+    rf"(?:{_ADVERB}|(?P<low>(?:{SIGN})?{NUMBER})(?:{_HIGH}|{_SPREAD})?"
+    rf"(?:(?: (?:more|additional|extra|further))?(?: ?- ?| )?(?P<unit>{UNIT})|{_IMPLIED})"
     r"(?P<after> or (?:more|longer|less))?)"
 )
 _PH = re.compile(r"\bpH ?(?:of |= ?)?(\d+(?:\.\d+)?)(?: ?(?:-|to) ?(\d+(?:\.\d+)?))?")
 _ALL_NAMED = {re.compile(rf"\b(?:{pattern})\b"): own for pattern, own in _NAMED.items()}
-_SPINNING = re.compile(r"(?i)centrifug|spin|spun|pellet|microfuge")
-_OF_SOMETHING = re.compile(r" (?:of )?(?!for\b|at\b|in\b|and\b|to\b|or\b)\w")
+_SPINNING = re.compile(r"(?i)centrifug|spin|spun|pellet\b|microfuge")
+_OF_SOMETHING = re.compile(r" (?!(?:for|at|in|and|to|or|per|using|with)\b)[^\W\d]")
 _BEFORE_COUNT = re.compile(
-    r"(?: \d+ ?(?:min|s|h)| (?:with|in|for|by|using|and|each|to|at)\b| ?[.,;:()]|$)"
+    r" ?[\d.-]+ ?(?:min|sec|hour|(?:s|hr?s?|[mμu]?[lL])\b)| (?:with|in|for|by|using|and|each|to|at)\b| ?[.,;:()]|$"
 )
+_BEFORE_POWER = re.compile(r" ?10(?: ?\^|[1-9](?!\d))")
+# Nothing spins at 13.000 turns a minute, and nobody counts out 106 cells.
+_DOTTED_THOUSANDS = re.compile(r"(?<=\d)\.(?=\d00$)")
+_FLAT_POWER, _COUNTED = re.compile(r"^10(?=[4-9]$)"), ("cells", "CFU", "PFU")
+# Fewer are not counted in this way, and the number is that of a well or a step.
+_MANY_CELLS = 1_000
 _EVERY = "every "
 _CONTEXT = 200  # characters
 
@@ -107,29 +119,63 @@ def _quantity(match: re.Match[str], sentence_start: int) -> Quantity | None:
     if match["times"]:
         least, most = _TIMES[match["times"].lower()], _TIMES.get(match["or"])
         return Quantity(start, end, "count", least, "times", most and least, most)
-    unit, kind = standard_unit(match["unit"])
     before = text[max(start - _CONTEXT, sentence_start) : start]
     start -= len("between ") * before.endswith("between ")
+    unit, kind = _unit(match, before)
+    low, high = _ends(match, unit, kind)
     is_article = match["low"].strip().lower() in ("a", "an")
     if is_article and unit != "drops" and not (kind == "time" and before.endswith("for ")):
         return None
+    if (match["cells"] is not None and low < _MANY_CELLS) or (
+        unit == "x" and _BEFORE_POWER.match(text, end)
+    ):
+        return None
     # "5 ml to 10 g of soil" and "1 ml and 2 ml" are two quantities.
-    differs = match["low_unit"] and standard_unit(match["low_unit"])[0] != unit
-    low, high = value_of(match["low"]), value_of(match["high"]) if match["high"] else None
+    differs = match["low_unit"] and standard_unit(match["low_unit"]) != _written_unit(match)
     is_descending = high is not None and high < low and kind != "temperature"
     if differs or is_descending or (match["and"] and not before.endswith("between ")):
         own = _QUANTITY.fullmatch(text, match.start(), match.end("low_unit"))
         return own and _quantity(own, sentence_start) if match["low_unit"] else None
-    if unit == "g" and _SPINNING.search(before) and not _OF_SOMETHING.match(text, end):
-        unit, kind = "x g", "speed"
-    if unit == "x" and _BEFORE_COUNT.match(text, end) and not before.endswith(("to ", "of ")):
-        unit, kind = "times", "count"
     if match["spread"]:
         spread = value_of(match["spread"])
         return Quantity(start, end, kind, low, unit, low - spread, low + spread)
     if high is None:
         return Quantity(start, end, kind, low, unit)
     return Quantity(start, end, kind, min(low, high), unit, min(low, high), max(low, high))
+
+
+def _written_unit(match: re.Match[str]) -> tuple[str, Kind]:
+    return standard_unit(match["unit"] or ("min" if match["cells"] is None else "cells"))
+
+
+def _unit(match: re.Match[str], before: str) -> tuple[str, Kind]:
+    """Only the words around them tell what a "g", an "x" or an "m" is."""
+    (unit, kind), text, end = _written_unit(match), match.string, match.end()
+    is_spun = _SPINNING.search(before) and not _OF_SOMETHING.match(text, end)
+    if unit == "g" and (is_spun or before.endswith(" at ")):
+        return "x g", "speed"
+    is_repeated = _BEFORE_COUNT.match(text, end) and not before.endswith(("to ", "of "))
+    if unit == "x" and is_repeated and not match["unit"].endswith("fold"):
+        return "times", "count"
+    if unit == "m" and before.endswith("for "):
+        return "min", "time"
+    return unit, kind
+
+
+def _ends(match: re.Match[str], unit: str, kind: Kind) -> tuple[float, float | None]:
+    """Return the number, or both ends of a range."""
+
+    def value(written: str) -> float:
+        if kind == "speed":
+            written = _DOTTED_THOUSANDS.sub("", written)
+        return value_of(_FLAT_POWER.sub("10^", written) if unit.startswith(_COUNTED) else written)
+
+    if not match["high"]:
+        return value(match["low"]), None
+    (mantissa, scale), low = without_scale(match["high"]), value(match["low"])
+    # In "2-5 x 10^6", the power is that of both ends.
+    is_shared = without_scale(match["low"])[1] == 1 and low < value(mantissa)
+    return low * scale if is_shared else low, value(match["high"])
 
 
 def _bounded(own: Quantity, match: re.Match[str]) -> Quantity:

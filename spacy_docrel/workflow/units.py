@@ -23,6 +23,10 @@ _LAB_UNITS: dict[str, tuple[str, Kind]] = {
     r"(?i:volumes?|vol)": ("volumes", "amount"),
     r"drops?": ("drops", "amount"),
     r"cells": ("cells", "amount"),
+    r"CFU|cfu": ("CFU", "amount"),
+    r"PFU|pfu": ("PFU", "amount"),
+    r"copies": ("copies", "amount"),
+    r"ppm": ("ppm", "concentration"),
     r"N": ("N", "concentration"),
     r"bp": ("bp", "other"),
     r"kbp?": ("kb", "other"),
@@ -37,7 +41,9 @@ _SPELLED = rf"(?ai:(?:pico|nano|micro|milli|centi|kilo)?(?:{_BASE})|micron)"
 _TIME = r"(?ai:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week)s?|ms|s|h|d"
 _SIMPLE = "|".join([*_LAB_UNITS, rf"(?:{_SPELLED})s?", _TIME, rf"(?:{_PREFIXED})(?:s(?<=[lL]s))?"])
 _ONE = rf"(?:{_SIMPLE})(?![^\W\d])"
-UNIT = rf"{_ONE}(?:(?: ?/ ?| per ){_ONE})?"
+# As in "mg ml-1".
+_INVERSE = r"[ ·.]([nμumd]?[lL]|[mk]?g|min|h|s) ?\^?- ?1"
+UNIT = rf"{_ONE}(?:(?: ?/ ?| per ){_ONE}|{_INVERSE}(?![.,]?\d))?"
 
 _PER = re.compile(r" ?/(?! ?[wv]\b) ?| per ")
 _KINDS: dict[str, Kind] = {
@@ -50,7 +56,7 @@ _KINDS: dict[str, Kind] = {
 @lru_cache(maxsize=1024)
 def standard_unit(written: str) -> tuple[str, Kind]:
     """Return the symbol of a unit that `UNIT` matches, and what it measures."""
-    (symbol, kind), *divisors = map(_simple_unit, _PER.split(written))
+    (symbol, kind), *divisors = map(_simple_unit, _PER.split(re.sub(_INVERSE, r"/\1", written)))
     if not divisors:
         return symbol, kind
     divisor, per = divisors[0]

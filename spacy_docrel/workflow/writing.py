@@ -43,7 +43,10 @@ def in_words(thing: Json) -> str:
     quantities = (
         own["text"] for own in (thing["amount"], thing["concentration"], *thing["measures"]) if own
     )
-    words = " ".join([*(own for own in quantities if own not in thing["text"]), thing["text"]])
+    measured = " ".join(own for own in quantities if own not in thing["text"])
+    # The thing may be its own unit, as in "10^6 cells".
+    words = measured if measured.endswith(f" {thing['text']}") else f"{measured} {thing['text']}"
+    words = words.strip()
     if parts := thing.get("contains"):
         words += f" (with {', '.join(map(in_words, parts))})"
     return " or ".join([words, *map(in_words, thing.get("alternatives", ()))])

@@ -23,6 +23,10 @@ def quantities(text):
         ("at -80C", "temperature", -80, "°C"),
         ("95˚C", "temperature", 95, "°C"),
         ("37ºC", "temperature", 37, "°C"),
+        ("37⁰C", "temperature", 37, "°C"),
+        ("dilute 300-fold in it", "concentration", 300, "x"),
+        ("for 3m", "time", 3, "min"),
+        ("107 cells", "amount", 1e7, "cells"),
         ("4 ℃", "temperature", 4, "°C"),
         ("250 µl", "amount", 250, "µl"),
         ("2% (w / v)", "concentration", 2, "%"),
@@ -41,6 +45,23 @@ def quantities(text):
         ("30 sec", "time", 30, "s"),
         ("for half an hour", "time", 0.5, "h"),
         ("1 h 30 min", "time", 90, "min"),
+        ("10⁶ cells", "amount", 1e6, "cells"),
+        ("10^6 cells", "amount", 1e6, "cells"),
+        ("5 x 10^4 HeLa cells", "amount", 5e4, "cells"),
+        ("2x10⁷ splenocytes", "amount", 2e7, "cells"),
+        ("1.5 million cells", "amount", 1.5e6, "cells"),
+        ("1 x 10^8 CFU/ml", "concentration", 1e8, "CFU/ml"),
+        ("10⁻³ M", "concentration", 0.001, "M"),
+        ("10 mg mL⁻¹", "concentration", 10, "mg/ml"),
+        ("13.000 rpm", "speed", 13000, "rpm"),
+        ("0.500 g", "amount", 0.5, "g"),
+        ("harvest at 5000 g", "speed", 5000, "x g"),
+        ("forty-five minutes", "time", 45, "min"),
+        ("one and a half hours", "time", 1.5, "h"),
+        ("1 1/2 hours", "time", 1.5, "h"),
+        ("1½ h", "time", 1.5, "h"),
+        ("2h30min", "time", 150, "min"),
+        ("1h30", "time", 90, "min"),
         ("pH 7.5", "other", 7.5, "pH"),
     ],
 )
@@ -55,6 +76,8 @@ def test_a_single_value(text, kind, value, unit):
         ("between 20 and 25 °C", (20, "°C", 20, 25)),
         ("−20 to −80 °C", (-80, "°C", -80, -20)),
         ("30 min to 1 h", (30, "min", 30, 60)),
+        ("2–5 × 10⁶ cells", (2e6, "cells", 2e6, 5e6)),
+        ("500–2k rpm", (500, "rpm", 500, 2000)),
         ("37 ± 1 °C", (37, "°C", 36, 38)),
         ("no more than 5 min", (5, "min", None, 5)),
         ("at least 2 hours", (2, "h", 2, None)),
@@ -67,17 +90,37 @@ def test_ranges_bounds_and_names(text, expected):
     assert [own[1:] for own in quantities(text)] == [expected]
 
 
-@pytest.mark.parametrize("text", ["a second tube", "once the gel is set", "Buffer P1", "RT-PCR"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a second tube",
+        "once the gel is set",
+        "Buffer P1",
+        "RT-PCR",
+        "day 3 T cells",
+        "5 x 10^5 beads",
+    ],
+)
 def test_what_only_looks_like_a_quantity(text):
     assert quantities(text) == []
 
 
-def test_two_quantities_are_no_range():
-    assert [own[1:3] for own in quantities("add 5 ml to 10 g")] == [(5, "ml"), (10, "g")]
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("add 5 ml to 10 g", [(5, "ml"), (10, "g")]),
+        ("wash 3×10 min", [(3, "times"), (10, "min")]),
+        ("wash 3 x 10-15 min", [(3, "times"), (10, "min")]),
+        ("wash with 2 x 500 µl", [(2, "times"), (500, "µl")]),
+        ("spin 10,000g 1 min", [(10000, "x g"), (1, "min")]),
+    ],
+)
+def test_two_quantities_side_by_side(text, expected):
+    assert [own[1:3] for own in quantities(text)] == expected
 
 
 WORDS = "0 1 10 000 , . / - x 10^ e k a half an to and ± ml Ml mls g M mol ms h s °C % per U"
-PARTS = WORDS.split()
+PARTS = [*WORDS.split(), "and a half", "million", "cells", "½", "⁶", "twenty", "four", "rpm", "-1"]
 
 
 @given(st.lists(st.tuples(st.sampled_from(PARTS), st.sampled_from(["", " "])), max_size=60))

@@ -101,6 +101,7 @@ def test_what_is_forbidden_is_negated(wetlab):
         ("It must never be [frozen|Action] and is [kept|Action] cold.", [True, False]),
         ("[Vortexing|Action] should be avoided.", [True]),
         ("[Flick|Action] it; do not pipette.", [False, True]),
+        ("[Mix|Action] it. Avoid bubbles.", [False, True]),
         ("Do not forget to [mix|Action].", [False]),
         ("For not more than 5 min [heat|Action] it.", [False]),
         ("If it does not [dissolve|Action], [heat|Action] it.", [False]),
@@ -120,6 +121,12 @@ def test_an_interval_is_no_duration():
     (action,) = actions_of("[Stir|Action] every [10 min|Time] for 1 h.")
     assert values(action) == {"time": (1, "h"), "other": (10, "min")}
     assert action["settings"]["other"][0]["text"] == "every 10 min"
+
+
+def test_a_strength_in_brackets_is_no_count():
+    text = "[Add|Action] [PBS|Reagent] ([10X|Concentration])."
+    (action,) = actions_of(text, [(0, "Acts-on", 1), (1, "Measure", 2)])
+    assert (values(action), action["acts_on"][0]["concentration"]["unit"]) == ({}, "x")
 
 
 def test_a_thing_takes_its_surest_role(blank):
@@ -172,6 +179,15 @@ def test_the_command_writes_json_of_the_schema(docrel, tmp_path, minipreps):
     written = json.loads((tmp_path / "steps.json").read_text("utf-8"))
     jsonschema.validate(written, SCHEMA)
     assert [own["actions"] for own in written] == [*(own["actions"] for own in minipreps), []]
+
+
+def test_the_command_reads_a_folder_of_markdown(docrel, tmp_path, minipreps):
+    (folder := tmp_path / "protocols").mkdir()
+    (folder / "miniprep.md").write_bytes(LAYOUTS[-1].read_bytes())
+    (folder / "README.md").write_text("Add your protocols here.")
+    assert "README.md" in docrel("workflow", folder, "-o", "steps.json")
+    (written,) = json.loads((tmp_path / "steps.json").read_text("utf-8"))
+    assert written["actions"] == minipreps[-1]["actions"]
 
 
 def test_the_command_writes_tables_in_which_text_stays_text(docrel, tmp_path, blank):
