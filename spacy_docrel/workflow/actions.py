@@ -16,10 +16,11 @@ ROLES = {"Acts-on": "acts_on", "Site": "site", "Using": "using"}
 
 _GERUND = re.compile(r" (?:\w+ly |any |excessive |repeated )?(\w+ing)\b")
 _SURE_VERB = re.compile(
-    r"(?i)\b(?:do not|don't|(?:care|careful|sure) not to|(?<![a-z] )never) (?:\w+ly )?"
+    r"(?i)\b(?:do not|don't|(?:care|careful|sure) not to|no need to|(?<![a-z] )never) (?:\w+ly )?"
     r"(?!be\b|have\b|need\b|forget\b|worry\b)([a-z][a-z-]+)|\b(?<![a-z] )(avoid)\b|"
     r"\b(repeat)\b(?= (?:\w+ ){0,2}steps?\b)"
 )
+_CAUTION = re.compile(r"(?i)(?:take care|be careful|(?:be|make) sure)\b")
 _BY = re.compile(r"\b(?:by|via) (?:\w+ly |gentle |brief )?$")
 _ONLY_A_CUE = re.compile(r"(?i)avoid(?:ing)?|prevent(?:ing)?|do|do not|don't|never")
 
@@ -41,6 +42,7 @@ class Action:
 def find_actions(protocol: Protocol) -> list[Action]:
     """Return them in order. What a condition mentions is not to be done, and is none."""
     verbs = [phrase for phrase in protocol.phrases if phrase.label == ACTION]
+    verbs = [own for own in verbs if not _CAUTION.match(protocol.text, own.start)]
     verbs = sorted([*verbs, *_overlooked(protocol)])
     return [
         action

@@ -62,8 +62,14 @@ class Flow:
             starts_afresh = self._has_new_object(action) or (beside and number == first)
             if not (links.depends_on or starts_afresh):
                 links.depends_on = {number - 1} if beside else set(self._previous)
+            elif not beside and self._are_all_aside(links.depends_on):
+                links.depends_on.update(self._previous)
             self.links.append(links)
             self._remember(action, number, is_aside=bool(beside))
+
+    def _are_all_aside(self, numbers: set[int]) -> bool:
+        """What was done meanwhile joins the main work, and does not take its place."""
+        return bool(numbers) and all(self.links[own].concurrent_with for own in numbers)
 
     def _has_new_object(self, action: Action) -> bool:
         """Otherwise it goes on with what is at hand: "mix", "spin the cells", "add water"."""

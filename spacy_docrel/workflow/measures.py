@@ -28,6 +28,7 @@ _KINDS: dict[str, Kind] = {
 _MEASURES = r"(?:[\d.]+ ?\S{0,6} (?:of )?){0,2}"
 _OR = re.compile(f" or {_MEASURES}")
 _CONTAINING = re.compile(f",? (?:containing|supplemented with) {_MEASURES}")
+_TOWARDS = re.compile(r" (?:on|onto|into|to) ")
 _JOINT = re.compile(r"\)? ?(?:of )?(?:the )?(?:[\w-]+ ){0,2}")
 
 Owner = Action | Phrase
@@ -108,7 +109,9 @@ def _owners(protocol: Protocol, actions: Sequence[Action], quantity: Quantity) -
     mentions = list(protocol.around((quantity.start, quantity.end), sentence))
     heads = [own for own in _measured(protocol, mentions) if own.sentence == sentence]
     doers = [action for head in heads for action in actions if _is_done_by(action, head)]
-    things = [head for head in heads if head.label in THINGS]
+    # In "load 5 µl on the gel", the amount is not the gel's.
+    is_moved = _TOWARDS.match(protocol.text, quantity.end)
+    things = [h for h in heads if h.label in THINGS and not (is_moved and h.start > quantity.end)]
     following = _next_thing(protocol, quantity, sentence)
     if quantity.kind in SETTINGS:
         # "A 37 °C water bath" sets the action's temperature. An "overnight culture" sets no time.
@@ -117,12 +120,9 @@ def _owners(protocol: Protocol, actions: Sequence[Action], quantity: Quantity) -
             return [following]
         return doers[:1] or [nearest_before(actions, quantity.start)]
     things = things or [own for own in mentions if own.label in THINGS][:1]
-    if (
-        not things
-        and following
-        and (not doers or " of " in protocol.text[quantity.end : following.start])
-    ):
-        return [following]
+    if following and not (things or is_moved):
+        is_of = " of " in protocol.text[quantity.end : following.start]
+        things = [following] if is_of or not doers else []
     return things or doers[:1] or [nearest_before(actions, quantity.start)]
 
 

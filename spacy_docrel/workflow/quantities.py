@@ -42,7 +42,8 @@ _ALL_NAMED = {re.compile(rf"\b(?:{pattern})\b"): own for pattern, own in _NAMED.
 _SPINNING = re.compile(r"(?i)centrifug|spin|spun|pellet\b|microfuge")
 _OF_SOMETHING = re.compile(r" (?!(?:for|at|in|and|to|or|per|using|with)\b)[^\W\d]")
 _BEFORE_COUNT = re.compile(
-    r" ?[\d.-]+ ?(?:min|sec|hour|(?:s|hr?s?|[mμu]?[lL])\b)| (?:with|in|for|by|using|and|each|to|at)\b| ?[.,;:()]|$"
+    r" ?[\d.-]+ ?(?:min|sec|hour|(?:s|hr?s?|[mμu]?[lL])\b)|"
+    r" (?:with|in|for|by|using|and|each|to|at)\b| ?[.,;:()]|$"
 )
 _BEFORE_POWER = re.compile(r" ?10(?: ?\^|[1-9](?!\d))")
 # Nothing spins at 13.000 turns a minute, and nobody counts out 106 cells.

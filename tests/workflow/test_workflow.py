@@ -102,6 +102,8 @@ def test_what_is_forbidden_is_negated(wetlab):
         ("[Vortexing|Action] should be avoided.", [True]),
         ("[Flick|Action] it; do not pipette.", [False, True]),
         ("[Mix|Action] it. Avoid bubbles.", [False, True]),
+        ("[Take|Action] care not to [boil|Action] it.", [True]),
+        ("There is no need to filter it.", [True]),
         ("Do not forget to [mix|Action].", [False]),
         ("For not more than 5 min [heat|Action] it.", [False]),
         ("If it does not [dissolve|Action], [heat|Action] it.", [False]),
@@ -127,6 +129,17 @@ def test_a_strength_in_brackets_is_no_count():
     text = "[Add|Action] [PBS|Reagent] ([10X|Concentration])."
     (action,) = actions_of(text, [(0, "Acts-on", 1), (1, "Measure", 2)])
     assert (values(action), action["acts_on"][0]["concentration"]["unit"]) == ({}, "x")
+
+
+def test_an_amount_is_not_that_of_where_it_goes():
+    text = "[Load|Action] [5 µl|Amount] on a [gel|Reagent]."
+    (action,) = actions_of(text, [(0, "Site", 2), (2, "Measure", 1)])
+    assert (values(action), action["site"][0]["amount"]) == ({"other": (5, "µl")}, None)
+
+
+def test_what_was_done_meanwhile_joins_the_main_work():
+    text = "[Wash|Action] it.\nMeanwhile, [label|Action] them.\n[Elute|Action] it."
+    assert actions_of(text, [(2, "Site", 1)])[-1]["depends_on"] == [1, 2]
 
 
 def test_a_thing_takes_its_surest_role(blank):
