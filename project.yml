@@ -33,7 +33,7 @@ workflows:
   ablations: [cdr-alone, ablate-default, ablate-paper, summarise]
   pretraining: [spellings, vectors, encoder]
   # wetlab stands on the encoder of biomed, and so is rebuilt after it.
-  biomed: [linker, train-biomed, bundle-biomed, reread-biomed, score-biomed, bundle-wetlab]
+  biomed: [linker, train-biomed, bundle-biomed, reread-biomed, brands, score-biomed, bundle-wetlab]
   studies: [data-size, distinct-lines, summarise]
 
 commands:
@@ -234,6 +234,12 @@ commands:
     script:
       - "python -m scripts.linking.build training/linker-dev.bin"
       - "python -m scripts.linking.build spacy_docrel/data/linker.bin --with-dev"
+    no_skip: true
+
+  - name: brands
+    help: "List the brand names that the running text explains"
+    script:
+      - "python -m scripts.linking.brands '${vars.text}' -o spacy_docrel/data/brands.tsv"
     no_skip: true
 
   - name: train-biomed

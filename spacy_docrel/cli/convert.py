@@ -12,7 +12,7 @@ from ..formats.files.opening import DEFAULT_ENCODING, replacing, share_like
 from ..formats.files.source import ReadOptions
 from ..formats.outputs import Output
 from ..formats.record import Document, as_docs, as_records
-from ..formats.report import Report
+from ..formats.report import Report, counted
 from ..preparing.editing import (
     DEV_SHARE,
     Relabeller,
@@ -116,7 +116,7 @@ def convert(
     print_report(report)
     _print_labels(relabel)
     for target, size in zip(targets, sizes, strict=True):
-        say(f"Wrote {size:,} documents to {target.path}.")
+        say(f"Wrote {counted(size, 'documents')} to {target.path}.")
     exit_if_refused(report, rejects_file(output))
 
 

@@ -18,7 +18,7 @@ from ..evaluation.mesh import HypernymFilter
 from ..formats.files.opening import DEFAULT_ENCODING, check_target, replacing
 from ..formats.files.source import ReadOptions
 from ..formats.record import as_docs, as_records
-from ..formats.report import Report
+from ..formats.report import Report, counted
 from ..pipeline import evaluating
 from ..pipeline.loading import load_pipeline, relation_components
 from ..pipeline.silence import EntityTally, missing_types
@@ -163,7 +163,8 @@ def _table(scores: dict[str, Any]) -> str:
     for name, row in rows:
         percentages = " ".join(f"{100 * row[key]:6.1f}" for key in "prf")
         lines.append(f"{name:{width}} {percentages} {row['gold']:7,}")
-    lines.append(f"\n{scores['documents']:,} documents, matched by {scores['rel_matched_by']}.")
+    documents = counted(scores["documents"], "documents")
+    lines.append(f"\n{documents}, matched by {scores['rel_matched_by']}.")
     low, high = (f"{100 * end:.1f}" for end in scores["rel_f_interval"])
     lines.append(f"With other such documents, the F1 would be from {low} to {high} (95% interval).")
     if scores["not_counted"]:

@@ -10,6 +10,7 @@ from ..extraction.local import run_locally
 from ..formats.files.opening import DEFAULT_ENCODING
 from ..formats.files.source import ReadOptions
 from ..formats.outputs import Output
+from ..formats.report import counted
 from ..pipeline.silence import missing_types
 from . import options
 from .common import exit_if_refused, parse_renames, print_report, progress, protect_inputs, say
@@ -66,5 +67,5 @@ def extract(
     print_report(report)
     for message in missing_types(report):
         say(message)
-    say(f"Wrote {report.totals['found']:,} predicted relations to {output}.")
+    say(f"Wrote {counted(report.totals['found'], 'predicted relations')} to {output}.")
     exit_if_refused(report, rejects_file(output))

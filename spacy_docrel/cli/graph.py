@@ -16,7 +16,7 @@ from ..formats.files.opening import (
 from ..formats.files.source import ReadOptions, Source
 from ..formats.recognition import RELATIONS, input_format
 from ..formats.record import as_record
-from ..formats.report import Report
+from ..formats.report import Report, counted
 from ..formats.table import Row, read_rows
 from ..graph.export import write_graphml, write_neo4j
 from ..graph.facts import ranked_facts, write_facts
@@ -78,7 +78,8 @@ def graph(
     else:
         for note in report.describe_notes():
             say(note)
-    say(f"Wrote {len(merged):,} nodes and {merged.number_of_edges():,} edges to {output}.")
+    nodes, edges = counted(len(merged), "nodes"), counted(merged.number_of_edges(), "edges")
+    say(f"Wrote {nodes} and {edges} to {output}.")
 
 
 def _write_page(merged: Any, path: Path) -> None:

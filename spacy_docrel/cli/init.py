@@ -10,7 +10,7 @@ from ..errors import DocRelError
 from ..formats.files.opening import DEFAULT_ENCODING, check_target, replacing
 from ..formats.files.source import ReadOptions
 from ..formats.record import Record, as_records
-from ..formats.report import Report
+from ..formats.report import Report, counted
 from ..preparing.config import Options, Recipe
 from ..preparing.data_folder import (
     has_scores,
@@ -117,7 +117,7 @@ def _explain(recipe: Recipe) -> None:
     say(describe_plan(recipe.plan))
     say(recipe.start.reason)
     size, _, max_steps, patience = recipe.schedule
-    steps = f"{'up to ' * bool(patience)}{max_steps:,} steps of {size} document{'s' * (size > 1)}"
+    steps = f"{'up to ' * bool(patience)}{max_steps:,} steps of {counted(size, 'documents')}"
     if recipe.minutes is None:
         say(f"It trains for {steps}. With a model of BERT's size, each takes seconds on a CPU.")
     else:

@@ -12,7 +12,7 @@ from ..formats.document_ids import noting_clashes
 from ..formats.files.opening import DEFAULT_ENCODING, check_target, format_suffix, replacing
 from ..formats.files.source import ReadOptions
 from ..formats.record import Record, as_docs, as_records, from_doc
-from ..formats.report import Report
+from ..formats.report import Report, counted
 from ..pipeline.loading import load_pipeline
 from ..pipeline.running import extract
 from ..workflow.describing import workflow_of
@@ -62,7 +62,7 @@ def workflow(
         with replacing(materials) as draft:
             write_materials(lists, draft)
     print_report(report)
-    say(f"Wrote {totals['actions']:,} actions to {output}.")
+    say(f"Wrote {counted(totals['actions'], 'actions')} to {output}.")
 
 
 def _with_relations(records: Iterable[Record], model: str) -> Iterator[Record]:

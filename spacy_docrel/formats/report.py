@@ -7,6 +7,11 @@ from typing import Any
 from ..errors import DocRelError
 
 
+def counted(number: int, noun: str) -> str:
+    """Return "1 document", or "1,000 documents"."""
+    return f"{number:,} {noun.removesuffix('s') if number == 1 else noun}"
+
+
 @dataclass
 class Report:
     """With `sets_aside`, a bad document is added to `refused`. Otherwise it raises."""
@@ -45,7 +50,7 @@ class Report:
 
     def describe_totals(self) -> str:
         return ", ".join(
-            f"{self.totals[name]:,} {name}" for name in ("documents", "mentions", "relations")
+            counted(self.totals[name], name) for name in ("documents", "mentions", "relations")
         )
 
     def describe_notes(self) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from .brands import generic_name
 from .homologues import SPECIES_WORDS
 from .keys import CELL_LINE, CHEMICAL, DISEASE, GENE, SPECIES, Words, name_words
 
@@ -27,6 +28,8 @@ _CELL_WORDS = frozenset({"cell", "cells", "line", "lines"})
 def other_forms(words: Words, label: str) -> Iterator[Words]:
     """Yield the forms, the closest in meaning first."""
     if label == CHEMICAL and words:
+        if generic := generic_name(words):
+            yield (words := generic)
         yield from _inflections(words)
         parent = tuple(
             word for word in _ISOMER.sub("", " ".join(words)).split() if word not in _SALTS

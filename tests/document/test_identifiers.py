@@ -50,7 +50,7 @@ def test_an_id_is_one_node_however_it_looks(docrel, blank, tmp_path, name, node,
     source = CASES / "ids" / name
     if table:
         docrel("convert", source, "-o", table)
-    assert "2 nodes and 1 edges" in docrel("graph", table or source, "-o", "out.graphml")
+    assert "2 nodes and 1 edge " in docrel("graph", table or source, "-o", "out.graphml")
     assert f'"{node}"' in (tmp_path / "out.graphml").read_text()
 
 

@@ -1,3 +1,4 @@
+from scripts.linking.brands import agreed
 from scripts.linking.documents import Document
 from scripts.linking.homologues import find_families
 from scripts.linking.names import Names
@@ -61,3 +62,13 @@ def test_doubt_between_kinds_of_a_disease_gives_their_parent():
     finder = ConceptFinder(names.dictionary({"A": {"P"}, "B": {"P"}}), EvenRanker(), threshold=0.4)
     query = Query("sensory neuropathy")
     assert finder.find([query], topics=()) == {query: ["P"]}
+
+
+def test_a_brand_is_a_new_name_that_stands_beside_one_drug(linker):
+    pairs = [
+        ("Prograf", "tacrolimus"),
+        ("Adriamycin", "doxorubicin"),
+        ("Lido", "lidocaine"),
+        *(("Sigma", own) for own in ("cisplatin", "methotrexate")),
+    ]
+    assert agreed(pairs, linker.finders["Chemical"].dictionary) == {"Prograf": "tacrolimus"}

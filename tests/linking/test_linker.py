@@ -7,6 +7,7 @@ import srsly
 from spacy_docrel import DocRelError
 from spacy_docrel.document.annotation import Mention
 from spacy_docrel.linking import TYPES, Linker
+from spacy_docrel.pipeline.concept_linker import PACKAGED_LINKER
 
 from .conftest import marked, random_markup
 
@@ -33,6 +34,11 @@ def ids(linker, markup):
 )
 def test_spellings_of_a_known_name(linker, markup, expected):
     assert ids(linker, markup) == expected
+
+
+def test_a_brand_name_is_its_drug():
+    markup = "[Lipitor|Chemical], [LIPITOR|Chemical] and [atorvastatin|Chemical]"
+    assert ids(Linker.from_bytes(PACKAGED_LINKER.read_bytes()), markup) == ["MESH:D000069059"] * 3
 
 
 def test_the_ranker_links_slips_and_modifiers(linker):
