@@ -27,6 +27,7 @@ _BRAND_LAST = re.compile(rf" \(({_BRAND}){_MARK}[),;]")
 _BRAND_FIRST = re.compile(rf"({_BRAND}){_MARK} \((?=[a-z]{{6}})")
 # Such a brand has several drugs in it.
 _COMBINED = re.compile(r"(?:[/+-]|\b(?:plus|with)) ?$|(?<!\) )(?<!, )\band $")
+_PLURAL = re.compile(r"[^u]s$")
 _AGREEING_SHARE = 0.75
 # A model read the list, and found these to be firms, authors, plain words or another drug's.
 _NO_BRANDS = re.compile(
@@ -74,7 +75,7 @@ def agreed(pairs: Iterable[tuple[str, str]], dictionary: Dictionary) -> dict[str
         is_new = not (is_known or _NO_BRANDS.fullmatch(brand))
         is_salt = all(map(is_generic, name_words(generic, CHEMICAL)))
         # "Dexa" is only one paper's short form, and a plural is a class of drugs.
-        is_drug = not (is_salt or generic.startswith(brand.lower()) or generic.endswith("s"))
+        is_drug = not (is_salt or generic.startswith(brand.lower()) or _PLURAL.search(generic))
         if is_new and is_drug and (match := dictionary.match(generic)).is_from(Origin.SYNONYM):
             votes[brand].append((match.likeliest, generic))
     table = {}
