@@ -259,7 +259,7 @@ commands:
     help: "Teach the bundled biomed to read denials on a CPU, and put it in the package"
     script:
       - "python -m scripts.linking.build training/linker-dev.bin"
-      - "python -m scripts.biomed.reread training/reread --text '${vars.text}' --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.biomed.reread training/reread --text '${vars.text}' --share ${vars.share} --gpu-id ${vars.gpu_id}"
       - "python -m scripts.biomed.bundle training/reread training/linker-dev.bin biomed"
     no_skip: true
 

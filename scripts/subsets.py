@@ -76,3 +76,8 @@ def _phrases(doc: Document) -> set[tuple[str, ...]]:
 
 def _letters(doc: Document) -> str:
     return "".join(filter(str.isalnum, doc.text.casefold()))
+
+
+def some[Item](items: Sequence[Item], number: float) -> list[Item]:
+    """Draw so many, or all if there are fewer."""
+    return random.sample(items, min(round(number), len(items)))

@@ -1,6 +1,5 @@
 """What teachers answer about the abstracts of the running text, and about their sentences."""
 
-import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -13,6 +12,7 @@ from ..distilling.examples import Example, for_relations, usable
 from ..distilling.network import Model
 from ..distilling.parallel import gathered
 from ..distilling.teaching import labelled
+from ..subsets import some
 from . import sentences
 from .corpora import BENCHMARKS, CORPORA
 from .examples import example_of
@@ -40,15 +40,11 @@ class Answers:
     def on_sentences(self, pipeline: str, teachers: Teachers) -> list[Example]:
         """Sentences as they stand, with other names, and with a chemical and a disease in the
         place of other things."""
-        number = round(_SENTENCES_PER_ABSTRACT[pipeline] * len(self.records[pipeline]))
-
-        def some(found: Sequence[Sentence]) -> list[Sentence]:
-            return random.sample(found, min(number, len(found)))
-
+        number = _SENTENCES_PER_ABSTRACT[pipeline] * len(self.records[pipeline])
         named = sentences.naming(self._sentences["cdr"], CHEMICAL, DISEASE)
         others = self._sentences.get("biomed", self._sentences["cdr"])
-        plain = some(named if pipeline == "cdr" else others)
-        copies = some(2 * named) + [*map(recast, some(others)[::2])]
+        plain = some(named if pipeline == "cdr" else others, number)
+        copies = some(2 * named, number) + [*map(recast, some(others, number)[::2])]
         chosen = plain + gathered(lambda own: [self.data.renamed(own)], copies)
         return on_sentences([own.record for own in chosen], teachers, pipeline)
 

@@ -4,6 +4,7 @@ import pickle
 import random
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,8 @@ from ..subsets import without_copies
 from . import sentences
 from .corpora import BENCHMARKS, CORPORA, dev_records, held_out, training_records
 from .materials import LIBRARY, Library
+
+DataShare = Annotated[float, typer.Option(help="Of the data, for a trial.", max=1)]
 
 # The other files have no abstracts, or have those that are held out.
 _FILES = ("alzheimer", "bannach", "cohen", "drug-combo", "gene-review", "ner-", "ohsumed", "pmc-")
@@ -36,10 +39,9 @@ _QUOTAS = {
 def main(
     folder: Path,
     text: Annotated[Path, typer.Option(help="The running text.")],
-    share: Annotated[float, typer.Option(help="Of the data, for a trial.", max=1)] = 1.0,
+    share: DataShare = 1.0,
 ) -> None:
-    def some(items: list) -> list:
-        return items[:: round(1 / share)]
+    some = partial(thinned, share=share)
 
     def trainable(found: list[sentences.Sentence]) -> list[sentences.Sentence]:
         return some([own for own in found if not sentences.is_held_out(own.text)])
@@ -59,6 +61,10 @@ def main(
     )
     with replacing(folder / LIBRARY) as draft:
         draft.write_bytes(pickle.dumps(library))
+
+
+def thinned(items: list, share: float) -> list:
+    return items[:: round(1 / share)]
 
 
 def chosen_abstracts(paths: Sequence[Path]) -> list[str]:

@@ -2,7 +2,6 @@
 a stage on side effects."""
 
 import pickle
-import random
 import re
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -20,6 +19,7 @@ from ..distilling.network import Model, State
 from ..distilling.school import School
 from ..distilling.teaching import tagged
 from ..distilling.training import Shares
+from ..subsets import some
 from . import models, stages
 from .answers import Answers
 from .labels import PIPELINE_TYPES
@@ -81,9 +81,7 @@ class Course:
 def _chosen(abstracts: Sequence[str]) -> list[str]:
     with_cue = [own for own in abstracts if re.search(SIDE_EFFECT_CUE, own)]
     others = [own for own in abstracts if not re.search(SIDE_EFFECT_CUE, own)]
-    return with_cue + random.sample(
-        others, min(round(_OTHER_ABSTRACTS * len(with_cue)), len(others))
-    )
+    return with_cue + some(others, _OTHER_ABSTRACTS * len(with_cue))
 
 
 def _lexicon() -> State:

@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 
 from spacy_docrel.formats.files.opening import replacing
 from spacy_docrel.linking import Linker
+from spacy_docrel.linking.brands import generic_name
 from spacy_docrel.linking.dictionary import Dictionary
 from spacy_docrel.linking.forms import is_generic
 from spacy_docrel.linking.keys import CHEMICAL, name_words
@@ -72,11 +73,8 @@ def agreed(pairs: Iterable[tuple[str, str]], dictionary: Dictionary) -> dict[str
     votes: dict[str, list[tuple[int | None, str]]] = defaultdict(list)
     for brand, generic in pairs:
         is_known = dictionary.lexicon.find(name_words(brand, CHEMICAL))
-        is_new = not (is_known or _NO_BRANDS.fullmatch(brand))
-        is_salt = all(map(is_generic, name_words(generic, CHEMICAL)))
-        # "Dexa" is only one paper's short form, and a plural is a class of drugs.
-        is_drug = not (is_salt or generic.startswith(brand.lower()) or _PLURAL.search(generic))
-        if is_new and is_drug and (match := dictionary.match(generic)).is_from(Origin.SYNONYM):
+        match = dictionary.match(generic)
+        if not is_known and match.is_from(Origin.SYNONYM) and _may_be_brand_of(brand, generic):
             votes[brand].append((match.likeliest, generic))
     table = {}
     for brand, own in votes.items():
@@ -84,6 +82,14 @@ def agreed(pairs: Iterable[tuple[str, str]], dictionary: Dictionary) -> dict[str
         if n_votes >= _AGREEING_SHARE * len(own):
             table[brand] = min((name for concept, name in own if concept == best), key=len)
     return table
+
+
+def _may_be_brand_of(brand: str, generic: str) -> bool:
+    words = name_words(generic, CHEMICAL)
+    # A salt is no drug, and neither is a plural or another brand.
+    is_drug = not (all(map(is_generic, words)) or _PLURAL.search(generic) or generic_name(words))
+    # "Dexa" is only one paper's short form.
+    return is_drug and not (generic.startswith(brand.lower()) or _NO_BRANDS.fullmatch(brand))
 
 
 if __name__ == "__main__":
