@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from .typography import Edit
 
+_AFTER_NUMBER = r"(?:[.)|]|(?=\t[A-Z][a-z]{2}))"
 _NUMBER = (
-    r"(?:(?i:step) +(?P<step>\d{1,3})(?:[.:)]| +[-–—])?|\(?(?P<number>\d{1,3})(?:\.\d{1,2})*[.)])"
+    r"(?:(?i:step) +(?P<step>\d{1,3})(?:[.:)]| +[-–—])?|"
+    rf"\(?(?P<number>\d{{1,3}})(?:\.\d{{1,2}})*{_AFTER_NUMBER})"
 )
 _BULLET = r"(?:[-*+•◦▪‣·–](?: +\[[ xX]\])?|\(?[a-h]\)|[a-h]\.(?= +[A-Z]))"
 _SPACE = r"[^\S\r\n]"

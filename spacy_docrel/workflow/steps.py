@@ -35,6 +35,9 @@ def number_steps(content: Content, places: Sequence[int]) -> Numbering:
     if numbered := [mark for mark in marks if mark.number is not None]:
         starts = content.plain.from_original([mark.start for mark in numbered]).tolist()
         numbers = [None, *(mark.number for mark in numbered)]
+        # In Markdown, every item may be written "1.".
+        if {content.text[mark.start : mark.end].strip() for mark in numbered} == {"1."}:
+            numbers = [None, *range(1, len(numbered) + 1)]
         steps = [numbers[bisect_right(starts, place)] for place in places]
         if any(steps):
             return Numbering(steps, True)

@@ -142,6 +142,14 @@ def test_what_was_done_meanwhile_joins_the_main_work():
     assert actions_of(text, [(2, "Site", 1)])[-1]["depends_on"] == [1, 2]
 
 
+@pytest.mark.parametrize("mark", ["{}. ", "1. ", "{}\t", "{}| "])
+def test_steps_are_counted_as_a_reader_would(wetlab, mark):
+    steps = ["Spin the tube.", "Wash it.\nThen dry it.", "Repeat step 2."]
+    text = "\n".join(mark.format(number) + own for number, own in enumerate(steps, start=1))
+    actions = to_workflow(wetlab(text))["actions"]
+    assert ([own["step"] for own in actions], actions[-1]["repeats"]) == ([1, 2, 2, 3], [2, 3])
+
+
 def test_a_thing_takes_its_surest_role(blank):
     record = from_doc(marked(blank, "[Chill|Action] on [ice|Location].", [(0, "Acts-on", 1)]))
     (unsure,) = record.relations
