@@ -10,18 +10,14 @@ from ..document.annotation import Offsets
 from ..document.protocols import ACTION, THINGS
 from . import clauses
 from .protocol import Phrase, Protocol
+from .verbs import overlooked_verbs
 
 # What the workflow calls each relation from an action to a thing.
 ROLES = {"Acts-on": "acts_on", "Site": "site", "Using": "using"}
 
 _GERUND = re.compile(r" (?:\w+ly |any |excessive |repeated )?(\w+ing)\b")
-_SURE_VERB = re.compile(
-    r"(?i)\b(?:do not|don't|(?:care|careful|sure) not to|no need to|(?<![a-z] )never) (?:\w+ly )?"
-    r"(?!be\b|have\b|need\b|forget\b|worry\b)([a-z][a-z-]+)|\b(?<![a-z] )(avoid)\b|"
-    r"\b(repeat)\b(?= (?:\w+ ){0,2}steps?\b)"
-)
 _CAUTION = re.compile(r"(?i)(?:take care|be careful|(?:be|make) sure)\b")
-_BY = re.compile(r"\b(?:by|via) (?:\w+ly |gentle |brief )?$")
+_BY = re.compile(r"\b(?<!not )(?:by|via) (?:\w+ly |gentle |brief )?$")
 _ONLY_A_CUE = re.compile(r"(?i)avoid(?:ing)?|prevent(?:ing)?|do|do not|don't|never")
 
 
@@ -43,7 +39,7 @@ def find_actions(protocol: Protocol) -> list[Action]:
     """Return them in order. What a condition mentions is not to be done, and is none."""
     verbs = [phrase for phrase in protocol.phrases if phrase.label == ACTION]
     verbs = [own for own in verbs if not _CAUTION.match(protocol.text, own.start)]
-    verbs = sorted([*verbs, *_overlooked(protocol)])
+    verbs = sorted([*verbs, *overlooked_verbs(protocol)])
     return [
         action
         for sentence, own in groupby(verbs, key=lambda phrase: phrase.sentence)
@@ -58,14 +54,6 @@ def is_within(position: int, places: Sequence[Offsets]) -> bool:
 def nearest_before(actions: Sequence[Action], position: int) -> Action:
     """Return the last action before this place, or else the first after it."""
     return next((own for own in reversed(actions) if own.verb[0] <= position), actions[0])
-
-
-def _overlooked(protocol: Protocol) -> Iterator[Phrase]:
-    """The corpora often leave a prohibition unmarked, and so does the model."""
-    for match in _SURE_VERB.finditer(protocol.text):
-        place, sentence = match.span(match.lastindex or 0), protocol.sentences.index(match.start())
-        if not any(own.label == ACTION for own in protocol.around(place, sentence)):
-            yield Phrase(*place, ACTION, sentence)
 
 
 def _in_sentence(protocol: Protocol, sentence: int, verbs: list[Phrase]) -> list[Action]:
@@ -88,11 +76,18 @@ def _in_sentence(protocol: Protocol, sentence: int, verbs: list[Phrase]) -> list
     for action in actions:
         _take_things(protocol, action, [] if action.negated else forbidden)
     for condition in conditions:
-        # One that opens the sentence holds for all of it.
-        opens = condition[0] < actions[0].verb[0]
-        for action in actions if opens else [nearest_before(actions, condition[0])]:
+        for action in _governed(protocol, condition, actions):
             action.conditions.append(condition)
     return actions
+
+
+def _governed(protocol: Protocol, condition: Offsets, actions: Sequence[Action]) -> list[Action]:
+    """A condition that opens the sentence holds up to any "otherwise", which holds for the rest."""
+    start, end = condition[0], protocol.sentences.offsets[actions[0].sentence][1]
+    if start > actions[0].verb[0] and not clauses.OTHERWISE.match(protocol.text, start):
+        return [nearest_before(actions, start)]
+    turn = clauses.OTHERWISE.search(protocol.text, condition[1], end)
+    return [own for own in actions if start <= own.verb[0] < (turn.start() if turn else end)]
 
 
 def _merged(protocol: Protocol, verbs: list[Phrase]) -> Iterator[Action]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from ..document.annotation import Offsets
 
 _CUE = (
-    r"\b(?:not|never|nor|cannot|avoid(?:ing)?|prevent(?:ing)?|without|refrain from|no need to|"
-    r"instead of|rather than|under no circumstances?)\b|n't\b"
+    r"\b(?:not|never|neither|nor|cannot|avoid(?:ing)?|prevent(?:ing)?|without|refrain from|"
+    r"no need to|instead of|rather than|under no circumstances?|^no(?= \w+ing\b))\b|n't\b"
 )
 # These only look like prohibitions.
 _IDIOM = r"forget|fail|hesitate|only|worry|(?:more|less|longer|later|shorter) than"
@@ -24,11 +24,14 @@ _LATE_DENIAL = re.compile(
 )
 _CONJUNCTION = (
     r"(?<!as )(?<!check )(?<!see )if|unless|in case|when(?:ever)?|until|as soon as|provided that|"
-    r"once(?= (?:the|all|it|you|they|\w+ed|cool|dry)\b)|(?:as|where)(?= (?:needed|necessary))"
+    r"once(?= (?:the|all|it|you|they|\w+ed|cool|dry)\b)|(?:as|where)(?= (?:needed|necessary))|"
+    r"^should(?= (?:the|any|it|you)\b)|^for(?= [^,]*(?:er than|[<>≤≥])[^,]*,)"
 )
 # A clause goes on through brackets, and through the stops of "1.5" and "E. coli".
 _CLAUSE = r"(?:[^,;:().]|[.,](?=\S)|\([^()]*\)|(?<=\b\w)\.(?= [a-z]))*"
-_CONDITION = re.compile(rf"(?i)\b(?:only )?(?:{_CONJUNCTION})\b{_CLAUSE}|\boptional(?:ly)?\b")
+OTHERWISE = re.compile(r"(?:\bO|(?<=[;,] )o)therwise\b")
+_ALONE = rf"\boptional(?:ly)?\b|(?-i:{OTHERWISE.pattern})"
+_CONDITION = re.compile(rf"(?i)\b(?:only )?(?:{_CONJUNCTION})\b{_CLAUSE}|{_ALONE}")
 _MAIN_CLAUSE = re.compile(r"(?i) (?:and )?then\b")
 _AT_ONCE = re.compile(
     r"(?i)\b(?:meanwhile|in the meantime|at the same time|in parallel)\b|^(?:while|during)\b.*,"

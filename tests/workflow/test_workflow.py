@@ -104,6 +104,9 @@ def test_what_is_forbidden_is_negated(wetlab):
         ("[Mix|Action] it. Avoid bubbles.", [False, True]),
         ("[Take|Action] care not to [boil|Action] it.", [True]),
         ("There is no need to filter it.", [True]),
+        ("Neither [shake|Action] nor invert it.", [True, True]),
+        ("[Mix|Action] by [pipetting|Action], not by [vortexing|Action].", [False, True]),
+        ("No vortexing is allowed.", [True]),
         ("Do not forget to [mix|Action].", [False]),
         ("For not more than 5 min [heat|Action] it.", [False]),
         ("If it does not [dissolve|Action], [heat|Action] it.", [False]),
@@ -117,6 +120,20 @@ def test_a_condition_keeps_its_quantities_and_its_place():
     first, second = actions_of("[Spin|Action] for 1 min and [dry|Action] until it is below 30 °C.")
     assert (first["condition"], values(first)) == (None, {"time": (1, "min")})
     assert (second["condition"], values(second)) == ("until it is below 30 °C", {})
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("If it is cloudy, spin it; otherwise [keep|Action] it.", ["If it is cloudy", "otherwise"]),
+        ("For DNA larger than 10 kb, [heat|Action] it.", ["For DNA larger than 10 kb"]),
+        ("Should the pellet be loose, [spin|Action] it.", ["Should the pellet be loose"]),
+        ("[Wash|Action] it, then [wash buffer|Reagent] is [added|Action].", [None, None]),
+        ("Wash 2: [dry|Action] it.", [None]),
+    ],
+)
+def test_which_actions_a_condition_holds_for(text, expected):
+    assert [action["condition"] for action in actions_of(text)] == expected
 
 
 def test_an_interval_is_no_duration():
