@@ -16,7 +16,7 @@ _LEADING_CUE = re.compile(rf"(?i)(?:(?:do|does|must|should) ?)?(?:{_CUE}) +(?=\w
 _COMMA_OF_NO_LIST = r",(?!(?: \w+,){0,3}(?: \w+)? n?or\b)"
 _NEW_CLAUSE = (
     r"and|but|then|instead(?! of)|until|before|prior to|after|when|while|during|once|if|"
-    r"because|since|as|so|(?<!not )by"
+    r"because|since|as|so|(?<!not )by|to (?:allow|ensure|let)"
 )
 _END_OF_DENIAL = re.compile(rf"(?i)[;:()!]|\.(?: |$)| - |{_COMMA_OF_NO_LIST}|\b(?:{_NEW_CLAUSE})\b")
 _LATE_DENIAL = re.compile(

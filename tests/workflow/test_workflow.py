@@ -107,6 +107,7 @@ def test_what_is_forbidden_is_negated(wetlab):
         ("Neither [shake|Action] nor invert it.", [True, True]),
         ("[Mix|Action] by [pipetting|Action], not by [vortexing|Action].", [False, True]),
         ("No vortexing is allowed.", [True]),
+        ("[Leave|Action] it without a lid to allow it to [set|Action].", [False, False]),
         ("Do not forget to [mix|Action].", [False]),
         ("For not more than 5 min [heat|Action] it.", [False]),
         ("If it does not [dissolve|Action], [heat|Action] it.", [False]),
