@@ -17,6 +17,9 @@ vars:
   text: "downloads/text"
   # The share of their data that the stages of `biomed` read. Lower it for a trial.
   share: 1.0
+  # The teacher of `biomed`: DeBERTaV3 after training on entailment, so that it knows a denial.
+  # For a trial on a CPU, take the xsmall one.
+  teacher: "cross-encoder/nli-deberta-v3-base"
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -246,7 +249,7 @@ commands:
     help: "Train the teachers, and then biomed and cdr on what they label. This wants a GPU"
     script:
       - "python -m scripts.biomed.library training --text '${vars.text}' --share ${vars.share}"
-      - "python -m scripts.biomed.train training --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.biomed.train training ${vars.teacher} --gpu-id ${vars.gpu_id}"
     no_skip: true
 
   - name: bundle-biomed

@@ -17,7 +17,7 @@ from ..distilling.network import Model, State
 from ..distilling.school import School
 from ..distilling.teaching import tagged
 from ..distilling.training import Shares
-from ..distilling.transformer import MODEL, WIDTH, TransformerTeacher
+from ..distilling.transformer import WIDTH, TransformerTeacher
 from . import models, stages
 from .answers import Answers
 from .corpora import BENCHMARKS
@@ -30,7 +30,7 @@ _TRANSFORMER_WEIGHT = 0.7
 
 def main(
     folder: Annotated[Path, typer.Argument(help="Where `scripts.biomed.library` wrote.")],
-    transformer: str = MODEL,
+    transformer: Annotated[str, typer.Argument(help="A DeBERTaV3 model.")],
     gpu_id: int = -1,
 ) -> None:
     Course(folder, transformer, gpu_id).student("cdr")

@@ -17,8 +17,6 @@ from ..optimizers import muon_and_adam
 from .lessons import Lesson
 from .network import WEIGHT_DECAY, Heads, Model
 
-# DeBERTaV3, after training on entailment, from which it knows what a denial is.
-MODEL = "cross-encoder/nli-deberta-v3-base"
 WIDTH = 384
 # Pretrained weights bear only this share of the rate at which the others learn.
 _LEARN_RATE_SCALE = 0.06

@@ -15,7 +15,7 @@ DESCRIPTION = "description"
 DEFAULT_MODEL = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 
 _KEYS = ("relations", "entities", "model", "threshold", "max_distance")
-_RELATION_KEYS = ("head", "tail", "means", "symmetric")
+_RELATION_KEYS = ("head", "tail", "means", "symmetric", "also")
 _EXAMPLE = 'inhibits: {head: Chemical, tail: Gene, means: "{head} inhibits {tail}."}'
 
 
@@ -30,7 +30,8 @@ class Claim(NamedTuple):
 
 @dataclass(frozen=True)
 class Description:
-    # By label: lists under `head`, `tail` and `means`, and whether it is `symmetric`.
+    # By label: lists under `head`, `tail` and `means`, whether it is `symmetric`, and any other
+    # pairs of types that it may `also` join.
     relations: Mapping[str, Mapping[str, Any]]
     entities: str | Mapping[str, Sequence[str]] | None = None  # a pipeline, or terms by type
     model: str = DEFAULT_MODEL
@@ -76,7 +77,7 @@ class Description:
         return [
             Claim(head, label, tail, means)
             for label, own in sorted(self.relations.items())
-            for head, tail, means in product(own["head"], own["tail"], own["means"])
+            for (head, tail), means in product(_type_pairs(own), own["means"])
         ]
 
     def with_relations(self, seen: Iterable[tuple[str, str, str]]) -> "Description":
@@ -84,10 +85,11 @@ class Description:
         relations = {label: dict(own) for label, own in self.relations.items()}
         for head, label, tail in sorted(seen):
             means = f"{{head}} {re.sub('[_{}]', ' ', label)} {{tail}}."
-            own = relations.setdefault(label, {"means": [means], "symmetric": False})
-            for key, name in (("head", head), ("tail", tail)):
-                if name.casefold() not in map(str.casefold, own.get(key, ())):
-                    own[key] = [*own.get(key, ()), name]
+            new = {"head": [head], "tail": [tail], "means": [means], "symmetric": False}
+            own = relations.setdefault(label, new)
+            known = {(a.casefold(), b.casefold()) for a, b in _type_pairs(own)}
+            if (head.casefold(), tail.casefold()) not in known:
+                own["also"] = [*own.get("also", ()), [head, tail]]
         return replace(self, relations=relations)
 
     def to_json(self) -> dict[str, Any]:
@@ -114,7 +116,19 @@ def _relation(fields: Any, place: str) -> dict[str, Any]:
             )
     if not isinstance(symmetric := fields.get("symmetric", False), bool):
         raise DocRelError(f"{place}: `symmetric` is true or false, not {symmetric!r}.")
+    if "also" in fields:
+        relation["also"] = _other_pairs(fields["also"], f"{place}, also")
     return relation | {"symmetric": symmetric}
+
+
+def _type_pairs(relation: Mapping[str, Any]) -> list[Sequence[str]]:
+    return [*product(relation["head"], relation["tail"]), *relation.get("also", ())]
+
+
+def _other_pairs(value: Any, place: str) -> list[list[str]]:
+    if not (isinstance(value, list) and all(isinstance(p, list) and len(p) == 2 for p in value)):
+        raise DocRelError(f"{place}: give a list of heads and tails, as in [[Gene, Chemical]].")
+    return [[_words(name, place)[0] for name in pair] for pair in value]
 
 
 def _terms(fields: Any, place: str) -> dict[str, list[str]]:

@@ -10,6 +10,8 @@ from spacy.cli.train import train as spacy_train
 
 from spacy_docrel import DocRelError, load, read
 from spacy_docrel.architectures import entailment_reader
+from spacy_docrel.document.description import Description
+from spacy_docrel.pipeline.described import read_description
 
 from ..helpers import triples
 
@@ -116,6 +118,7 @@ def test_a_saved_pipeline_needs_no_model_beside_it(described, tmp_path, monkeypa
         ("tail: Sign, ", "", "relation causes: `tail` is missing"),
         ("tail: Sign", "tail: Symptom", "relation causes: `entities` finds no 'Symptom'"),
         ("threshold: 0", "threshold: 50", "`threshold` is from 0 to 1"),
+        ("tail: Drug,", "tail: Drug, also: [Sign, Drug],", "a list of heads and tails"),
         ("model: ", "model: /nowhere", "Cannot load the model"),
     ],
 )
@@ -123,6 +126,17 @@ def test_a_mistake_in_the_file_is_named(described, old, new, message):
     described.write_text(described.read_text().replace(old, new))
     with pytest.raises(DocRelError, match=message):
         load(described)
+
+
+def test_a_review_adds_only_the_pairs_of_types_that_it_has(described):
+    seen = [("Sign", "causes", "Drug"), ("Drug", "eases", "Sign"), ("drug", "causes", "sign")]
+    widened = read_description(described).with_relations(seen)
+    stored = Description.of(json.loads(json.dumps(widened.to_json())), "")
+    assert [own[:3] for own in stored.claims if own.label in ("causes", "eases")] == [
+        ("Drug", "causes", "Sign"),
+        ("Sign", "causes", "Drug"),
+        ("Drug", "eases", "Sign"),
+    ]
 
 
 def test_a_type_that_the_input_lacks_is_named(docrel, described):
