@@ -18,7 +18,6 @@ vars:
   # The share of their data that the stages of `biomed` read. Lower it for a trial.
   share: 1.0
   # The teacher of `biomed`: DeBERTaV3 after training on entailment, so that it knows a denial.
-  # For a trial on a CPU, take the xsmall one.
   teacher: "cross-encoder/nli-deberta-v3-base"
 
 directories: ["corpus", "training", "metrics", "packages"]
