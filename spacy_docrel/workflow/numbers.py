@@ -25,7 +25,7 @@ _SCALE = r"[kK](?= ?(?:x ?g|rpm|g\b|cells))| (?:thousand|million|billion)"
 _HALF = " and a half"
 
 NUMBER = (
-    rf"(?:10 ?\^ ?{_EXPONENT}|(?:{_DIGITS}|(?i:{_SPELLED})(?=[ -]))(?:{_POWER}|{_SCALE}|{_HALF})?)"
+    rf"(?:10 ?\^ ?{_EXPONENT}|(?:{_DIGITS}|(?ai:{_SPELLED})(?=[ -]))(?:{_POWER}|{_SCALE}|{_HALF})?)"
 )
 SIGN = r"(?<!\))- ?(?=\d+ ?(?:[°\u030a]|o?C\b|deg|to -))|minus |\+"
 
