@@ -147,7 +147,7 @@ def test_standard_input_and_output(docrel, monkeypatch, tmp_path, saved):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(saved.encode())))
     printed = docrel("extract", "cdr", "-", "-o", "-")
     assert printed.startswith("doc_id\t") and "\tD008094\t" in printed
-    assert "relations to standard output" in printed
+    assert "1 predicted relation to standard output" in printed
     assert not list(tmp_path.iterdir())
 
 
