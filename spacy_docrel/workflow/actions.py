@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ..document.annotation import Offsets
 from ..document.protocols import ACTION, THINGS
@@ -68,7 +68,7 @@ def _in_sentence(protocol: Protocol, sentence: int, verbs: list[Phrase]) -> list
     if not actions:
         return []
     denied = [(start + a, start + b) for a, b in clauses.denied_parts(text)]
-    denied = [own for own in denied if not is_within(own[0], conditions)]
+    denied = [_cut_short(protocol, d, actions) for d in denied if not is_within(d[0], conditions)]
     for action in actions:
         action.negated = is_within(action.verb[1] - 1, denied)
         action.negated |= clauses.is_advised_against(text, action.verb[1] - start)
@@ -79,6 +79,15 @@ def _in_sentence(protocol: Protocol, sentence: int, verbs: list[Phrase]) -> list
         for action in _governed(protocol, condition, actions):
             action.conditions.append(condition)
     return actions
+
+
+def _cut_short(protocol: Protocol, denial: Offsets, actions: Sequence[Action]) -> Offsets:
+    """In "Do not vortex Add the beads", only the capital shows that a stop is missing."""
+    verbs = [own.verb for own in actions if is_within(own.verb[1] - 1, [denial])]
+    for before, verb in pairwise(verbs):
+        if protocol.words(before).islower() and protocol.words(verb).istitle():
+            return denial[0], verb[0]
+    return denial
 
 
 def _governed(protocol: Protocol, condition: Offsets, actions: Sequence[Action]) -> list[Action]:

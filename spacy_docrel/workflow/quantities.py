@@ -3,42 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 
-from .numbers import NUMBER, SIGN, value_of, without_scale
-from .units import UNIT, Kind, factor_between, standard_unit
+from .numbers import value_of, without_scale
+from .quantity_patterns import NAMED, PH, QUANTITY, TIMES
+from .units import Kind, factor_between, standard_unit
 
-# What is meant by these, as a value and the range around it.
-_NAMED: dict[str, tuple[Kind, float, str, float, float]] = {
-    r"(?i:over[ -]?night)|O ?/ ?N|o/n": ("time", 16, "h", 12, 18),
-    r"(?i:(?:room|ambient)[ -]temp(?:erature)?)|(?<=at )R\.?T": ("temperature", 22, "°C", 20, 25),
-    r"(?<=[Oo]n )(?:wet )?ice": ("temperature", 0, "°C", 0, 4),
-}
-_TIMES = {"once": 1, "twice": 2, "thrice": 3}
-_AT_MOST = (
-    r"not? (?:more|longer|higher|greater) than|(?:less|lower|shorter) than|at most|up to|below|"
-    r"(?:a )?max(?:imum|\.)?(?: of)?|under|within|not (?:to )?exceed(?:ing)?|[<≤]=?"
-)
-_AT_LEAST = (
-    r"not? (?:less|fewer|shorter) than|(?:more|longer|higher|greater) than|at least|above|"
-    r"(?:a )?minimum(?: of)?|[>≥]=?"
-)
-_ABOUT = r"about|approx(?:imately|\.)?|around|roughly|ca\.|[~≈∼]"
-_BOUND = rf"(?i:(?P<most>{_AT_MOST})|(?P<least>{_AT_LEAST})|(?P<about>{_ABOUT})) ?"
-_ADVERB = r"(?P<times>(?i:once(?! (?:the|all|it|you|they)\b)|twice|thrice))(?: or (?P<or>twice))?\b"
-_HIGH = rf"(?: ?(?P<low_unit>{UNIT}))??(?: ?- ?| to | or |(?P<and> and ))(?P<high>-?{NUMBER})"
-_SPREAD = rf" ?(?:±|\+/-) ?(?P<spread>{NUMBER})"
-# The unit goes without saying in "1h30" and in "5 x 10^4 HeLa cells".
-_IMPLIED = (
-    r"(?P<minutes>(?<=\dh\d\d)\b)|"
-    r"(?P<cells>(?= (?:(?!(?:of|to|in|or|and|the) )[\w+-]+ ){0,3}(?:cells|\w+(?:cytes|blasts))\b))"
-)
-_QUANTITY = re.compile(
-    rf"(?:(?<![\w.^])|(?<=\dh))(?<!\^-)(?:{_BOUND})?"
-    rf"(?:{_ADVERB}|(?P<low>(?:{SIGN})?{NUMBER})(?:{_HIGH}|{_SPREAD})?"
-    rf"(?:(?: (?:more|additional|extra|further))?(?: ?- ?| )?(?P<unit>{UNIT})|{_IMPLIED})"
-    r"(?P<after> or (?:more|longer|less))?)"
-)
-_PH = re.compile(r"\bpH ?(?:of |= ?)?(\d+(?:\.\d+)?)(?: ?(?:-|to) ?(\d+(?:\.\d+)?))?")
-_ALL_NAMED = {re.compile(rf"\b(?:{pattern})\b"): own for pattern, own in _NAMED.items()}
 _SPINNING = re.compile(r"(?i)centrifug|spin|spun|pellet\b|microfuge")
 _OF_SOMETHING = re.compile(r" (?!(?:for|at|in|and|to|or|per|using|with)\b)[^\W\d]")
 _BEFORE_COUNT = re.compile(
@@ -72,10 +40,10 @@ class Quantity:
 def find_quantities(text: str, start: int, end: int) -> list[Quantity]:
     """Return those of one sentence, in order."""
     found = [*_numbered(text, start, end)]
-    for pattern, (kind, value, unit, low, high) in _ALL_NAMED.items():
+    for pattern, (kind, value, unit, low, high) in NAMED.items():
         for match in pattern.finditer(text, start, end):
             found.append(Quantity(*match.span(), kind, value, unit, low, high, approximate=True))
-    for match in _PH.finditer(text, start, end):
+    for match in PH.finditer(text, start, end):
         ends = (float(match[1]), float(match[2])) if match[2] else (None, None)
         found.append(Quantity(*match.span(), "other", float(match[1]), "pH", *ends))
     return sorted((_as_interval(own, text) for own in found), key=lambda own: own.start)
@@ -91,7 +59,7 @@ def _as_interval(quantity: Quantity, text: str) -> Quantity:
 def _numbered(text: str, start: int, end: int) -> list[Quantity]:
     found: list[Quantity] = []
     position = start
-    while match := _QUANTITY.search(text, position, end):
+    while match := QUANTITY.search(text, position, end):
         own = _quantity(match, start)
         position = own.end if own else match.end("low")
         if own and found and (joined := _joined_times(found[-1], own, text)):
@@ -118,7 +86,7 @@ def _joined_times(first: Quantity, second: Quantity, text: str) -> Quantity | No
 def _quantity(match: re.Match[str], sentence_start: int) -> Quantity | None:
     text, start, end = match.string, match.start(), match.end()
     if match["times"]:
-        least, most = _TIMES[match["times"].lower()], _TIMES.get(match["or"])
+        least, most = TIMES[match["times"].lower()], TIMES.get(match["or"])
         return Quantity(start, end, "count", least, "times", most and least, most)
     before = text[max(start - _CONTEXT, sentence_start) : start]
     start -= len("between ") * before.endswith("between ")
@@ -135,7 +103,7 @@ def _quantity(match: re.Match[str], sentence_start: int) -> Quantity | None:
     differs = match["low_unit"] and standard_unit(match["low_unit"]) != _written_unit(match)
     is_descending = high is not None and high < low and kind != "temperature"
     if differs or is_descending or (match["and"] and not before.endswith("between ")):
-        own = _QUANTITY.fullmatch(text, match.start(), match.end("low_unit"))
+        own = QUANTITY.fullmatch(text, match.start(), match.end("low_unit"))
         return own and _quantity(own, sentence_start) if match["low_unit"] else None
     if match["spread"]:
         spread = value_of(match["spread"])
