@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from spacy_docrel.formats.record import Record
-from spacy_docrel.linking import Linker
-from spacy_docrel.pipeline.concept_linker import PACKAGED_LINKER
+from spacy_docrel.pipeline.concept_linker import packaged_linker
 
 from ..distilling.examples import Example, for_relations, usable
 from ..distilling.network import Model
@@ -57,7 +56,7 @@ class Answers:
 
 
 def on_abstracts(records: Sequence[Record], teachers: Teachers, pipeline: str) -> list[Example]:
-    linker = Linker.from_bytes(PACKAGED_LINKER.read_bytes())
+    linker = packaged_linker()
 
     def linked(record: Record) -> list[Example]:
         mentions = linker.link(record.text, record.mentions)

@@ -41,19 +41,19 @@ def main(
     text: Annotated[Path, typer.Option(help="The running text.")],
     share: DataShare = 1.0,
 ) -> None:
-    some = partial(thinned, share=share)
+    thin = partial(thinned, share=share)
 
     def trainable(found: list[sentences.Sentence]) -> list[sentences.Sentence]:
-        return some([own for own in found if not sentences.is_held_out(own.text)])
+        return thin([own for own in found if not sentences.is_held_out(own.text)])
 
     paths = text_files([text])
     # CDR's dev set is as large as its training set, and the teachers need it.
-    corpora = {name: some(training_records(name, with_dev=["cdr"])) for name in CORPORA}
+    corpora = {name: thin(training_records(name, with_dev=["cdr"])) for name in CORPORA}
     library = Library(
         corpora,
-        {name: some(dev_records(name)) for name in BENCHMARKS},
+        {name: thin(dev_records(name)) for name in BENCHMARKS},
         without_held_out(
-            [r.text for own in corpora.values() for r in own], some(chosen_abstracts(paths))
+            [r.text for own in corpora.values() for r in own], thin(chosen_abstracts(paths))
         ),
         trainable(sentences.with_effects()),
         trainable(sentences.without_effects()),

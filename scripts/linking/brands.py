@@ -10,14 +10,13 @@ import typer
 from spacy.tokens import Doc
 
 from spacy_docrel.formats.files.opening import replacing
-from spacy_docrel.linking import Linker
 from spacy_docrel.linking.brands import generic_name
 from spacy_docrel.linking.dictionary import Dictionary
 from spacy_docrel.linking.forms import is_generic
 from spacy_docrel.linking.keys import CHEMICAL, name_words
 from spacy_docrel.linking.lexicon import Origin
 from spacy_docrel.pipeline import bundles
-from spacy_docrel.pipeline.concept_linker import PACKAGED_LINKER
+from spacy_docrel.pipeline.concept_linker import packaged_linker
 
 from ..biomed.sentences import running_sentences
 from ..command import run
@@ -49,7 +48,7 @@ def main(
         if " (" in own and (_BRAND_LAST.search(own) or _BRAND_FIRST.search(own))
     )
     docs = bundles.load("biomed", exclude=("linker", "doc_relation")).pipe(sentences)
-    dictionary = Linker.from_bytes(PACKAGED_LINKER.read_bytes()).finders[CHEMICAL].dictionary
+    dictionary = packaged_linker().finders[CHEMICAL].dictionary
     table = agreed((pair for doc in docs for pair in side_by_side(doc)), dictionary)
     with replacing(output) as draft:
         draft.write_text("".join(f"{a}\t{b}\n" for a, b in sorted(table.items())), "utf-8")
@@ -86,7 +85,7 @@ def agreed(pairs: Iterable[tuple[str, str]], dictionary: Dictionary) -> dict[str
 
 def _may_be_brand_of(brand: str, generic: str) -> bool:
     words = name_words(generic, CHEMICAL)
-    # A salt is no drug, and neither is a plural or another brand.
+    # A salt or a plural is no drug. Nor is a brand that the dictionary has from the last table.
     is_drug = not (all(map(is_generic, words)) or _PLURAL.search(generic) or generic_name(words))
     # "Dexa" is only one paper's short form.
     return is_drug and not (generic.startswith(brand.lower()) or _NO_BRANDS.fullmatch(brand))

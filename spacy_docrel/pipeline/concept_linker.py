@@ -44,7 +44,7 @@ class ConceptLinker(Pipe):
     @cached_property
     def linker(self) -> Linker:
         """The package's, unless this component was saved with one of its own."""
-        return _packaged_linker()
+        return packaged_linker()
 
     def __call__(self, doc: Doc) -> Doc:
         """Link the Doc's entities. A composite one gets its IDs joined by `|`."""
@@ -88,5 +88,5 @@ class ConceptLinker(Pipe):
 
 
 @cache
-def _packaged_linker() -> Linker:
+def packaged_linker() -> Linker:
     return Linker.from_bytes(PACKAGED_LINKER.read_bytes())

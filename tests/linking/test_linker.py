@@ -7,7 +7,7 @@ import srsly
 from spacy_docrel import DocRelError
 from spacy_docrel.document.annotation import Mention
 from spacy_docrel.linking import TYPES, Linker
-from spacy_docrel.pipeline.concept_linker import PACKAGED_LINKER
+from spacy_docrel.pipeline.concept_linker import packaged_linker
 
 from .conftest import marked, random_markup
 
@@ -38,7 +38,7 @@ def test_spellings_of_a_known_name(linker, markup, expected):
 
 def test_a_brand_name_is_its_drug():
     markup = "[Lipitor|Chemical], [LIPITOR|Chemical] and [atorvastatin|Chemical]"
-    assert ids(Linker.from_bytes(PACKAGED_LINKER.read_bytes()), markup) == ["MESH:D000069059"] * 3
+    assert ids(packaged_linker(), markup) == ["MESH:D000069059"] * 3
 
 
 def test_the_ranker_links_slips_and_modifiers(linker):
