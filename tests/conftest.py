@@ -119,5 +119,6 @@ def tiny_bert(tmp_path_factory):
         hidden_dropout_prob=0,
         attention_probs_dropout_prob=0,
     )
-    transformers.BertModel(config).save_pretrained(path)
+    # In half precision, as many models on the hub are.
+    transformers.BertModel(config).half().save_pretrained(path)
     return str(path)

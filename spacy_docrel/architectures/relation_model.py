@@ -15,7 +15,7 @@ from ..nn.layout import TooLargeError
 from .by_passage import predict_by_passage, train_by_passage
 from .needs import needs_of
 from .shim import ModuleShim, backpropagate, run_module, shim_of
-from .tok2vec import words_from_tokens
+from .tok2vec import reading_words
 
 RelationModel = Model[Batch, Output]
 
@@ -41,7 +41,7 @@ def relation_model(
         "relation_model",
         partial(_forward, skips_words),
         init=_initialize,
-        layers=[words_from_tokens(encoder) if needs_of(encoder).reads_tokens else encoder],
+        layers=[reading_words(encoder)],
         attrs={"dropout_rate": 0.0},
         shims=[shim],
     )

@@ -8,11 +8,10 @@ import numpy as np
 from spacy.util import registry
 from thinc.api import Model, torch2xp, xp2torch
 
-from ..errors import DocRelError
 from ..features.batching import Batch
 from ..nn.span_finder import SpanFinder
-from .needs import needs_of
 from .shim import ModuleShim, backpropagate, run_module, shim_of
+from .tok2vec import reading_words
 
 
 class FoundSpans(NamedTuple):
@@ -23,18 +22,18 @@ class FoundSpans(NamedTuple):
 
 
 @registry.architectures("spacy_docrel.SpanFinder.v1")
-def build_span_finder(encoder: Model, width: int = 128) -> Model[Batch, FoundSpans]:
-    if needs_of(encoder).reads_tokens:
-        raise DocRelError(
-            "`word_ner` reads words, not tokens. For this encoder, use spaCy's `ner`."
-        )
+def build_span_finder(
+    encoder: Model, width: int = 128, learn_rate_scale: float = 1.0
+) -> Model[Batch, FoundSpans]:
+    shim = ModuleShim(partial(SpanFinder, width=width))
+    shim.learn_rate_scale = learn_rate_scale
     return Model(
         "span_finder",
         _forward,
         init=_initialize,
-        layers=[encoder],
+        layers=[reading_words(encoder)],
         attrs={"dropout_rate": 0.0},
-        shims=[ModuleShim(partial(SpanFinder, width=width))],
+        shims=[shim],
     )
 
 

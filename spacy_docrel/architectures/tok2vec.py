@@ -12,12 +12,15 @@ from thinc.types import Floats2d
 
 from ..errors import DocRelError, DocRelWarning
 from ..features.batching import Batch
+from .needs import needs_of
 
 
-def words_from_tokens(tok2vec: Model[list[Doc], list[Floats2d]]) -> Model[Batch, Floats2d]:
-    """Give each word the vector of the token that it starts in."""
+def reading_words(encoder: Model) -> Model[Batch, Floats2d]:
+    """If the encoder reads tokens, give each word the vector of the token that it starts in."""
+    if not needs_of(encoder).reads_tokens:
+        return encoder
     return Model(
-        "words_from_tokens", _forward, init=_initialize, layers=[tok2vec], dims={"nO": None}
+        "words_from_tokens", _forward, init=_initialize, layers=[encoder], dims={"nO": None}
     )
 
 

@@ -13,6 +13,8 @@ from .needs import NEEDS, Needs
 # Room for the special pieces, and for words that split differently in running text.
 _USABLE_SHARE = 0.9
 _OVERLAP_SHARE = 0.25
+# A model is otherwise loaded as it was saved, and thinc cannot compute in half precision.
+FULL_PRECISION = {"dtype": "float32"}
 
 
 @registry.architectures("spacy_docrel.Transformer.v2")
@@ -40,6 +42,7 @@ def build_transformer(name: str, max_pieces: int = 512, learn_rate_scale: float 
         name,
         get_spans=windows,
         tokenizer_config={"use_fast": True, "model_max_length": max_pieces},
+        transformer_config=dict(FULL_PRECISION),
         pooling=reduce_mean(),
     )
     model.attrs[NEEDS] = Needs(learn_rate_scale=learn_rate_scale)

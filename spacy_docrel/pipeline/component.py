@@ -177,8 +177,10 @@ class DocRelation(TrainablePipe):
         self.model.finish_update(at_declared_rates(self.model, sgd))
         if self._dev and self._dev.count_step():
             with self.nlp.use_params(sgd.averages):
-                found = None if self.settings.use_gold_ents else self._dev.from_raw_text()
-                self.calibrate(self._dev.encoded(), found)
+                if self.settings.use_gold_ents:
+                    self.calibrate(self._dev.encoded())
+                else:
+                    self.calibrate(self._dev.docs, self._dev.from_raw_text())
 
     def calibrate(self, docs: Iterable[Doc], found: Iterable[Doc] | None = None) -> None:
         """Fit the scores and the threshold to annotated Docs that training did not see. `found`

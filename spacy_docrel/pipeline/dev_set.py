@@ -12,7 +12,7 @@ from ..formats import read
 
 class DevSet:
     def __init__(self, path: str, nlp: Language, component: str) -> None:
-        self._docs = list(read(path, nlp))
+        self.docs = list(read(path, nlp))
         self._nlp, self._component = nlp, component
         self._eval_frequency = nlp.config.interpolate()["training"]["eval_frequency"]
         self._n_steps = 0
@@ -26,11 +26,11 @@ class DevSet:
         """Return the texts as the components before this one annotate them."""
         names = self._nlp.pipe_names
         later = names[names.index(self._component) :]
-        return list(self._nlp.pipe((doc.text for doc in self._docs), disable=later))
+        return list(self._nlp.pipe((doc.text for doc in self.docs), disable=later))
 
     def encoded(self) -> list[Doc]:
         """Return the Docs, fresh from any components that the relation model listens to."""
-        docs = self._docs
+        docs = self.docs
         for _, pipe in self._nlp.pipeline:
             if self._component in getattr(pipe, "listening_components", ()):
                 docs = list(pipe.pipe(docs, batch_size=self._nlp.batch_size))  # type: ignore[attr-defined]

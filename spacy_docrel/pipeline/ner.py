@@ -1,6 +1,8 @@
 """The `word_ner` component: NER on the same plain words that the relations are read from."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..architectures.needs import at_declared_rates
+from ..architectures.needs import at_declared_rates, needs_of
 from ..architectures.relabel import relabel
 from ..architectures.shim import shim_of
 from ..architectures.span_finder import FoundSpans
@@ -35,6 +37,8 @@ from .gradients import loss_and_gradient
 
 # A longer text is read in pieces, which bounds the memory.
 _MAX_SENTENCES = 100
+# spaCy's encoders learn their sizes from some Docs.
+_N_SAMPLES = 10
 
 
 @Language.factory(
@@ -86,7 +90,7 @@ class WordNer(TrainablePipe):
         docs = list(docs)
         pieces = [(number, own) for number, doc in enumerate(docs) for own in self._pieces(doc)]
         found: list[dict[Mention, float]] = [{} for _ in docs]
-        for positions in group_by_size({n: len(own.words) for n, (_, own) in enumerate(pieces)}):
+        for positions in _groups([piece for _, piece in pieces]):
             batch = self._batch([pieces[position][1] for position in positions])
             places = [instance.word_places for instance in batch.instances]
             best = best_mentions(self.model.predict(batch), places, self.labels, self.threshold)
@@ -115,10 +119,13 @@ class WordNer(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "WordNer.update")
-        annotated = (example for example in examples if has_mentions(example.reference))
-        pieces = [(e, piece) for e in annotated for piece in self._pieces(e.predicted)]
+        pieces = [(e, piece) for e in examples for piece in self._pieces(e.predicted)]
+        groups = _groups([piece for _, piece in pieces])
+        # A listener has to answer for all the Docs that its upstream saw, at once.
+        if groups and needs_of(self.model.layers[0]).reads_tokens:
+            groups = [list(range(len(pieces)))]
         set_dropout_rate(self.model, drop)
-        for positions in group_by_size({n: len(own.words) for n, (_, own) in enumerate(pieces)}):
+        for positions in groups:
             batch = self._batch([pieces[position][1] for position in positions])
             found, backprop = self.model.begin_update(batch)
             loss, d_logits = self.get_loss([pieces[p][0] for p in positions], (batch, found))
@@ -157,7 +164,8 @@ class WordNer(TrainablePipe):
         self.cfg["labels"] = sorted({*self.labels, *found})
         if not self.labels:
             raise DocRelError(f"The training data has no entities for {self.name!r} to learn.")
-        self.model.initialize(X=self._batch([]))
+        sample = islice(get_examples(), _N_SAMPLES)
+        self.model.initialize(X=self._batch([self._pieces(own.predicted)[0] for own in sample]))
 
     def add_label(self, label: str) -> int:
         """Add an entity label, before training or after it. Return 1 if it is new, and else 0."""
@@ -170,10 +178,10 @@ class WordNer(TrainablePipe):
 
     def _pieces(self, doc: Doc) -> list[Instance]:
         content = Content(doc.text, (), self.segmentation, marked_starts(doc))
-        whole = words_only(content, _MAX_SENTENCES)
+        whole = replace(words_only(content, _MAX_SENTENCES), doc=doc)
         n_sentences = len(whole.sentence_lengths)
         if n_sentences <= _MAX_SENTENCES:
-            return [whole] if whole.words else []
+            return [whole]
         starts = range(0, n_sentences, _MAX_SENTENCES)
         return [whole.excerpt(n, min(n + _MAX_SENTENCES, n_sentences))[0] for n in starts]
 
@@ -191,6 +199,13 @@ class WordNer(TrainablePipe):
         places, owner = np.concatenate([words, ends]), np.concatenate([owner, owner[first]])
         is_known = np.ones((len(places), len(self.labels)), dtype=bool)
         for number, example in enumerate(examples):
-            if (coverage := load_coverage(example.reference)) != EVERYTHING:
+            if not has_mentions(example.reference):
+                is_known[owner == number] = False
+            elif (coverage := load_coverage(example.reference)) != EVERYTHING:
                 is_known[owner == number] = coverage.has_spans(places[owner == number], self.labels)
         return is_known
+
+
+def _groups(pieces: Sequence[Instance]) -> list[list[int]]:
+    """Return the positions of the pieces that have words, in batches."""
+    return list(group_by_size({n: len(own.words) for n, own in enumerate(pieces) if own.words}))

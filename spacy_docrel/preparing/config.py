@@ -9,6 +9,7 @@ from spacy.util import load_config
 from thinc.api import Config
 
 from ..architectures.marked_transformer import LEARN_RATE_SCALE
+from ..architectures.transformer import FULL_PRECISION
 from ..document.description import Description
 from ..pipeline import defaults
 from ..pipeline.defaults import Block
@@ -99,13 +100,19 @@ class Recipe:
     def _shares_transformer(self) -> bool:
         return bool(self.options.transformer and self.options.ner)
 
+    @property
+    def _listening(self) -> Block:
+        """What a model needs in order to read through the shared transformer, if there is one."""
+        settings = {"encoder": _LISTENER, "learn_rate_scale": round(1 / LEARN_RATE_SCALE)}
+        return settings if self._shares_transformer else {}
+
     def _components(self) -> dict[str, Block]:
         folder, sourced = self.options.entities
         components: dict[str, Block] = {name: {"source": folder} for name in sourced}
         if self._shares_transformer:
-            components |= _transformer_and_ner(str(self.options.transformer))
-        elif self.options.ner:
-            model = defaults.NER_MODEL | {"encoder": self.start.ner_encoder}
+            components["transformer"] = _transformer(str(self.options.transformer))
+        if self.options.ner:
+            model = defaults.NER_MODEL | {"encoder": self.start.ner_encoder} | self._listening
             segmentation = self.plan.reader.segmentation
             components["ner"] = {
                 "factory": "word_ner",
@@ -119,10 +126,7 @@ class Recipe:
     def _relations(self) -> Block:
         if self.options.description:
             return component_settings(self.options.description)
-        reader, model = self.plan.reader, self.start.relations
-        if self._shares_transformer:
-            scale = round(1 / LEARN_RATE_SCALE)
-            model = model | {"encoder": _LISTENER, "learn_rate_scale": scale}
+        reader, model = self.plan.reader, self.start.relations | self._listening
         return {
             "grouping": reader.grouping,
             "segmentation": reader.segmentation,
@@ -170,30 +174,20 @@ class Recipe:
         return optimizer | {"learn_rate": rate}
 
 
-_FINDERS = ("ner", "dictionary_linker")
+# Unless the transformer annotates too, the NER that listens to it predicts from zeros.
+_FINDERS = ("transformer", "ner", "dictionary_linker")
 _LISTENER: Block = {
     "@architectures": "spacy-transformers.TransformerListener.v1",
     "pooling": {"@layers": "reduce_mean.v1"},
 }
 
 
-def _transformer_and_ner(name: str) -> dict[str, Block]:
+def _transformer(name: str) -> Block:
     spans = {"@span_getters": "spacy-transformers.strided_spans.v1", "window": 128, "stride": 96}
     transformer = {
         "@architectures": "spacy-transformers.TransformerModel.v3",
         "name": name,
         "get_spans": spans,
+        "transformer_config": FULL_PRECISION,
     }
-    ner = {
-        "@architectures": "spacy.TransitionBasedParser.v2",
-        "state_type": "ner",
-        "extra_state_tokens": False,
-        "hidden_width": 64,
-        "maxout_pieces": 2,
-        "use_upper": False,
-        "tok2vec": _LISTENER,
-    }
-    return {
-        "transformer": {"factory": "transformer", "model": transformer},
-        "ner": {"factory": "ner", "model": ner},
-    }
+    return {"factory": "transformer", "model": transformer}

@@ -59,7 +59,7 @@ def pipeline(kind, bert=None, spans=WINDOWS, **settings):
         "name": bert,
         "get_spans": spans,
         "tokenizer_config": {},
-        "transformer_config": {},
+        "transformer_config": {"dtype": "float32"},
     }
     if kind == "tok2vec":
         encoder = TOK2VEC
@@ -144,6 +144,18 @@ def test_a_transformer_warms_up_and_learns_more_slowly_than_the_rest(options, ti
     moved = largest_changes(nlp, examples, optimizer)
     assert 5e-5 < moved["BertModel" if options else "_Encoder"] < 5e-4 < moved["SalientGraph"]
     assert any("transformers" in own for own in get_third_party_dependencies(nlp.config))
+
+
+def test_a_ner_that_listens_annotates_from_the_transformer_in_training(tiny_bert, docrel):
+    docrel("init", DEMO / "dev.pubtator", "-o", "config.cfg", "--transformer", tiny_bert, "--ner")
+    spans = "components.transformer.model.get_spans"
+    config = load_config("config.cfg", {f"{spans}.window": 12, f"{spans}.stride": 12})
+    nlp = load_model_from_config(config, auto_fill=True)
+    examples = examples_of(nlp, few_docs(nlp))
+    nlp.initialize(lambda: examples)
+    # A listener that was handed zeros would raise an error.
+    losses = nlp.update(examples, annotates=config["training"]["annotating_components"])
+    assert losses["transformer"] > 0 and losses["ner"] > 0
 
 
 @pytest.mark.parametrize("kind", ["tok2vec listener", "transformer listener"])

@@ -4,7 +4,7 @@ from spacy.tokens import Doc
 
 from spacy_docrel import DocRelError, read
 
-from ..helpers import DEMO, SMALL_ENCODER, examples_of, marked, train
+from ..helpers import DEMO, SMALL_ENCODER, TOK2VEC, examples_of, marked, train
 
 MODEL = {"@architectures": "spacy_docrel.SpanFinder.v1", "encoder": SMALL_ENCODER, "width": 32}
 TEXT = "Velotrex-induced hepatitis in an older man."
@@ -65,3 +65,15 @@ def test_a_label_can_be_added_to_a_trained_model(nlp):
 def test_an_untrained_component_says_so():
     with pytest.raises(DocRelError, match="not trained"):
         untrained()(TEXT)
+
+
+def test_it_learns_as_a_listener_beside_docs_that_teach_nothing(tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("tok2vec", config={"model": TOK2VEC})
+    listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32}
+    nlp.add_pipe("word_ner", name="ner", config={"model": MODEL | {"encoder": listener}})
+    texts = ["[Zinc|Chemical] eased [gout|Disease].", " \n", ""]
+    docs = [*(marked(nlp, text) for text in texts), nlp.make_doc("Zinc eased gout.")]
+    train(nlp, docs, epochs=60).to_disk(tmp_path)
+    found = spacy.load(tmp_path)("Zinc eased gout.")
+    assert ents(found) == [("Zinc", "Chemical"), ("gout", "Disease")]
