@@ -12,6 +12,13 @@ from spacy_docrel.features.passages import MAX_NODES
 _MAX_WORDS = 900
 
 
+class Guesses(NamedTuple):
+    """The mentions that teachers think possible."""
+
+    spans: np.ndarray  # (n, 3) first word, one past the last, and type
+    chances: np.ndarray  # (n,)
+
+
 class Example(NamedTuple):
     instance: Instance
     marks_type: np.ndarray  # (n_types,) whether the mentions of this type are all there
@@ -20,6 +27,14 @@ class Example(NamedTuple):
     n_relations: int  # also those that no candidate pair covers
     # By whose rules it was annotated: 0 for a pipeline's own, or else the number of its corpus.
     conventions: int = 0
+    # What the NER is to learn, if not the mentions of the instance.
+    guesses: Guesses | None = None
+
+    @property
+    def mentions(self) -> Guesses:
+        own = self.instance
+        spans = np.column_stack([own.mention_words, own.entity_type[own.mention_entity]])
+        return self.guesses or Guesses(spans, np.ones(len(spans), dtype=np.float32))
 
     def only_mentions(self) -> "Example":
         instance = replace(self.instance, pairs=self.instance.pairs[:0])

@@ -24,10 +24,15 @@ class Lesson(NamedTuple):
     marks_type: Tensor  # (n_docs, n_types)
     targets: Tensor  # (n_pairs, n_labels)
     is_known: Tensor  # (n_pairs, n_labels)
+    # As `Guesses`, with the words numbered through the batch.
+    spans: Tensor
+    chances: Tensor
 
     @classmethod
     def of(cls, examples: Sequence[Example], spell: Spelling) -> "Lesson":
         batch = Batch([example.instance for example in examples], n_entity_types=0, n_labels=0)
+        starts, mentions = word_starts(examples), [own.mentions for own in examples]
+        spans = [own.spans + [n, n, 0] for own, n in zip(mentions, starts, strict=False)]
         return cls(
             batch.layout,
             spell(batch),
@@ -35,6 +40,8 @@ class Lesson(NamedTuple):
             torch.as_tensor(np.stack([own.marks_type for own in examples])),
             torch.as_tensor(np.concatenate([own.targets for own in examples])),
             torch.as_tensor(np.concatenate([own.is_known for own in examples])),
+            torch.as_tensor(np.concatenate(spans)),
+            torch.as_tensor(np.concatenate([own.chances for own in mentions])),
         )
 
     def to(self, device: torch.device) -> "Lesson":
@@ -49,6 +56,11 @@ class Lesson(NamedTuple):
         layout = self.layout
         n_words = len(layout.word_spelling)
         return layout.sentence_doc.repeat_interleave(layout.sentence_lengths, output_size=n_words)
+
+
+def word_starts(examples: Sequence[Example]) -> np.ndarray:
+    """Return the first word of each example in a batch, and then the number of words."""
+    return np.cumsum([0, *(len(own.instance.words) for own in examples)])
 
 
 def of_equal_size(sizes: Sequence[int], order: Sequence[int], budget: int) -> list[list[int]]:

@@ -58,8 +58,7 @@ class Heads(nn.Module):
         loss = 0 * words.sum()
         if marks_type.any():
             spans, logits = self.ner(words, layout)
-            gold = torch.cat([layout.mention_words, layout.mention_type[:, None]], dim=1)
-            targets = span_targets(spans, gold, len(words), self.n_types)
+            targets = span_targets(spans, lesson.spans, len(words), self.n_types, lesson.chances)
             is_known = marks_type[torch.cat([doc, doc[spans[:, 0]]])]
             loss = loss + 0.5 * decision_loss(logits, targets.masked_fill(~is_known, torch.nan))
         if len(layout.pairs):

@@ -32,7 +32,7 @@ def _mention_f1(model: Model, pipeline: str, examples: Sequence[Example]) -> flo
         layout = (lesson := lesson.to(model.device)).layout
         words = model.encode(lesson)
         found, logits = model.heads[pipeline].ner(words, layout)
-        gold = torch.cat([layout.mention_words, layout.mention_type[:, None]], dim=1).unique(dim=0)
+        gold = lesson.spans.unique(dim=0)
         is_right = span_targets(found, gold, len(words), logits.shape[1])
         rows.append(torch.stack([logits, is_right])[:, len(words) :].flatten(1))
         n_mentions += len(gold)

@@ -1,6 +1,7 @@
 """What the teachers make of text that nobody has annotated."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,14 @@ from spacy_docrel.formats.record import Record
 from spacy_docrel.pipeline.decoding import best_mentions
 from spacy_docrel.pipeline.defaults import NER_THRESHOLD
 
-from .examples import Example, for_relations
-from .lessons import Lesson, of_equal_size
+from .examples import Example, Guesses, for_relations
+from .lessons import Lesson, of_equal_size, word_starts
 from .network import Model
 from .parallel import in_parallel
 
 _CHARACTERS_PER_BATCH = 200_000 if torch.cuda.is_available() else 50_000
 _NO_PAIRS = np.zeros((0, 0))
+_LEAST_CHANCE = 0.01
 
 
 @torch.inference_mode()
@@ -75,6 +77,49 @@ def labelled(
             if len(example.targets):
                 example.targets[:] = scores[end - len(example.targets) : end]
     return every
+
+
+@torch.inference_mode()
+def reconsidered(
+    examples: Sequence[Example], teachers: Mapping[Model, float], pipeline: str
+) -> list[Example]:
+    """As `labelled`, for teachers that need not see the mentions. One pass of each then also gives
+    its own guesses at those, whatever mentions the pairs are between."""
+
+    def prepare(batch: list[Example]) -> list[Lesson]:
+        return [Lesson.of(batch, teacher.spell) for teacher in teachers]
+
+    runs = _by_length(["".join(own.instance.spaced_words) for own in examples])
+    batches, every = [[examples[number] for number in run] for run in runs], []
+    for batch, lessons in zip(batches, in_parallel(prepare, batches), strict=True):
+        answers = (
+            _answers(teacher, pipeline, lesson, weight)
+            for (teacher, weight), lesson in zip(teachers.items(), lessons, strict=True)
+        )
+        scores, *guesses = zip(*answers, strict=True)
+        spans, chances = map(np.concatenate, guesses)
+        targets = np.split(np.sum(scores, axis=0), np.cumsum([len(own.targets) for own in batch]))
+        for own, target, (start, end) in zip(batch, targets, pairwise(word_starts(batch))):  # noqa: B905
+            rows = (start <= spans[:, 0]) & (spans[:, 0] < end)
+            guessed = Guesses(spans[rows] - [start, start, 0], chances[rows])
+            every.append(own._replace(targets=target, guesses=guessed))
+    return every
+
+
+def _answers(
+    teacher: Model, pipeline: str, lesson: Lesson, weight: float
+) -> tuple[np.ndarray, ...]:
+    """Return the weighted scores of the pairs, and the two parts of `Guesses`."""
+    words, heads = (
+        teacher.eval().encode(lesson := lesson.to(teacher.device)),
+        teacher.heads[pipeline],
+    )
+    scores = heads.relations(words, lesson.layout).logits.sigmoid()
+    spans, logits = heads.ner(words, lesson.layout)
+    chances = logits[len(words) :].sigmoid()
+    row, kind = (chances > _LEAST_CHANCE).nonzero().unbind(1)
+    parts = weight * scores, torch.column_stack([spans[row], kind]), weight * chances[row, kind]
+    return tuple(own.numpy(force=True) for own in parts)
 
 
 def probabilities(model: Model, pipeline: str, lesson: Lesson) -> np.ndarray:

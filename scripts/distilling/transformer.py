@@ -29,12 +29,21 @@ class TransformerTeacher(Model):
 
     pads = True
 
-    def __init__(self, name: str, heads: dict[str, Heads], *, sees_spaces: bool = True) -> None:
+    def __init__(
+        self,
+        name: str,
+        heads: dict[str, Heads],
+        *,
+        sees_spaces: bool = True,
+        sees_mentions: bool = True,
+        learn_rate_scale: float = _LEARN_RATE_SCALE,
+    ) -> None:
         encoder = AutoModel.from_pretrained(name).float()
         encoder.get_input_embeddings().requires_grad_(False)
         super().__init__(encoder, heads)
         self.tokenizer: Any = AutoTokenizer.from_pretrained(name)
-        self.sees_spaces = sees_spaces
+        self.sees_spaces, self.sees_mentions = sees_spaces, sees_mentions
+        self.learn_rate_scale = learn_rate_scale
         width = encoder.config.hidden_size
         # Two rows for each type, the second for a mention's first word.
         self.marks = nn.Embedding(2 * max(own.n_types for own in heads.values()), width)
@@ -44,7 +53,11 @@ class TransformerTeacher(Model):
     def optimizers(self, learn_rate: float) -> list[torch.optim.Optimizer]:
         new = nn.ModuleList([self.heads, self.marks, self.narrow])
         pretrained = torch.optim.AdamW(
-            self.encoder.parameters(), _LEARN_RATE_SCALE * learn_rate, (0.9, 0.98), 1e-6, fused=True
+            self.encoder.parameters(),
+            self.learn_rate_scale * learn_rate,
+            (0.9, 0.98),
+            1e-6,
+            fused=True,
         )
         return [*muon_and_adam(new, learn_rate, WEIGHT_DECAY), pretrained]
 
@@ -72,7 +85,7 @@ class TransformerTeacher(Model):
         pieces = pieces.masked_fill(is_word & ~is_kept[piece_word], self.tokenizer.mask_token_id)
         mention, word = layout.words_of_mentions
         tags = 2 * layout.mention_type[mention] + (word == layout.mention_words[mention, 0])
-        is_marked = ~lesson.marks_type.any(1)[:, None] & is_word
+        is_marked = ~lesson.marks_type.any(1)[:, None] & is_word & self.sees_mentions
         marks = segment_sum(self.marks(tags), word, len(is_kept))
         marks = nn.functional.embedding(piece_word.clamp(min=0), marks) * is_marked[..., None]
         embeddings = self.encoder.embeddings

@@ -50,11 +50,11 @@ class Task:
             Example(instance, marks_type, targets, is_known, len(gold.facts), conventions)
         )
 
-    def heads(self, word_width: int, pairs: dict[str, int]) -> Heads:
+    def heads(self, word_width: int) -> Heads:
         n_types, n_labels = len(self.types), len(self.schema.labels)
         sizes: Any = {"word_width": word_width, "n_entity_types": n_types, "n_labels": n_labels}
         return Heads(
-            FastContextAware(**sizes, **pairs),
+            FastContextAware(**sizes, **PAIRS),
             word_width=word_width,
             ner_width=NER_WIDTH,
             n_types=n_types,
@@ -66,6 +66,4 @@ class Task:
     def student(self, start: State) -> Model:
         """It has the width of the encoder that it starts from."""
         width = len(start["encoder.norm.bias"])
-        return Student(NAME, self.heads(width, PAIRS), width, learns_spellings=False).start_from(
-            start
-        )
+        return Student(NAME, self.heads(width), width, learns_spellings=False).start_from(start)

@@ -1,5 +1,7 @@
-"""Train `wetlab` on the protocols and their variations, and on a transformer's answers if asked."""
+"""Train `wetlab`: two teachers learn from the protocols, and one of them then from both."""
 
+from collections.abc import Callable
+from copy import deepcopy
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated
@@ -8,56 +10,68 @@ import typer
 
 from spacy_docrel.architectures.pretrained import SHARED_ENCODER, read_weights
 from spacy_docrel.formats.record import Record
+from spacy_docrel.pipeline.defaults import GENERAL_TRANSFORMER
 
 from ..command import run
-from ..distilling.examples import Example, for_mentions, for_relations
-from ..distilling.network import Model, State
+from ..distilling.examples import Example, for_mentions
+from ..distilling.network import Model
 from ..distilling.parallel import gathered
 from ..distilling.school import School
-from ..distilling.teaching import labelled, tagged
+from ..distilling.teaching import reconsidered, tagged
 from ..distilling.training import Recipe, Share, Shares
 from ..distilling.transformer import WIDTH, TransformerTeacher
+from ..subsets import without_copies
 from .corpora import CORPORA, Library
 from .task import NAME, READER, Task
 from .variations import names_in, parts, renamed
 
 ALONE = Recipe(0.002, 1_500, 0.2, 0.05, hiding=0.05, adversarial=0.02)
-TEACHING = Recipe(0.0012, 2_500, 0.1, 0.02, hiding=0.05)
-DISTILLING = Recipe(0.003, 12_000, 0.1, 0.04, hiding=0.0)
-_TEACHER_PAIRS = {"width": 192, "mention_width": 256, "depth": 3}
+TEACHING = Recipe(0.0015, 700, 0.1, 0.02, hiding=0.0)
+DISTILLING = Recipe(0.002, 1_500, 0.1, 0.04, hiding=0.0)
+_TRANSFORMER_RATE_SCALE, _TRANSFORMER_EPOCHS, _TRANSFORMER_WEIGHT = 0.1, 4, 0.5
 # Each protocol is cut in this many ways.
 _N_CUTS = 5
+_N_RENAMED_COPIES = 3
 
 
 def main(
     folder: Annotated[Path, typer.Argument(help="Where `scripts.wetlab.corpora` wrote.")],
-    teacher: Annotated[str | None, typer.Option(help="A DeBERTaV3 model. It needs a GPU.")] = None,
+    teacher: Annotated[str, typer.Option(help="A DeBERTaV3 model.")] = GENERAL_TRANSFORMER,
     gpu_id: int = -1,
 ) -> None:
-    encoder = {f"encoder.{key}": own for key, own in read_weights(SHARED_ENCODER).items()}
-    Course(folder, teacher, gpu_id).student(encoder)
+    Course(folder, teacher, gpu_id).student()
 
 
 class Course:
-    def __init__(self, folder: Path, transformer: str | None, gpu_id: int) -> None:
-        self.library, self.transformer = Library.at(folder), transformer
+    def __init__(self, folder: Path, transformer_name: str, gpu_id: int) -> None:
+        self.library, self.transformer_name = Library.at(folder), transformer_name
         self.task = Task(self.library.training[CORPORA[0]])
         self.names = names_in(r for own in self.library.training.values() for r in own)
         dev = gathered(self.task.examples, self.library.dev)
         self.school = School(folder, {NAME: dev}, gpu_id)
 
-    def student(self, start: State) -> Model:
-        model = self.task.student(start)
-        if self.transformer:
-            return self.school.trained(NAME, model, self._distilling, DISTILLING)
-        return self.school.trained(NAME, model, self._alone, ALONE)
+    def student(self) -> Model:
+        return self.school.trained(NAME, deepcopy(self.alone), self._distilling, DISTILLING)
 
     @cached_property
-    def teacher(self) -> Model:
-        heads = {NAME: self.task.heads(WIDTH, _TEACHER_PAIRS)}
-        # WLP-MSTG has a space between any two words, by which its rules must not be told.
-        model = TransformerTeacher(str(self.transformer), heads, sees_spaces=False)
-        return self.school.trained("wetlab-teacher", model, self._teaching, TEACHING)
+    def alone(self) -> Model:
+        """The student, before it has a teacher."""
+        encoder = {f"encoder.{key}": own for key, own in read_weights(SHARED_ENCODER).items()}
+        return self.school.trained("wetlab-alone", self.task.student(encoder), self._alone, ALONE)
+
+    @cached_property
+    def transformer(self) -> Model:
+        """It learns the mentions first, and then the relations with them."""
+        model = TransformerTeacher(
+            self.transformer_name,
+            {NAME: self.task.heads(WIDTH)},
+            # WLP-MSTG has a space between any two words, by which its rules must not be told.
+            sees_spaces=False,
+            sees_mentions=False,
+            learn_rate_scale=_TRANSFORMER_RATE_SCALE,
+        )
+        self.school.trained("wetlab-tagger", model, partial(self._teaching, for_mentions), TEACHING)
+        return self.school.trained("wetlab-teacher", model, partial(self._teaching, list), TEACHING)
 
     def _alone(self) -> Shares:
         own, *others = self._annotated
@@ -65,23 +79,25 @@ class Course:
         repeats = [(own, 6), (copies, 5), *((examples, 1) for examples in others)]
         return {NAME: [Share(examples, epochs / _N_CUTS) for examples, epochs in repeats]}
 
-    def _teaching(self) -> Shares:
-        own, *others = self._annotated
-        repeats = [(for_mentions(own), 5.0), (for_relations(own), 14)]
-        repeats += [
-            (choose(other), 1) for other in others for choose in (for_mentions, for_relations)
-        ]
-        return {NAME: [Share(examples, epochs / _N_CUTS) for examples, epochs in repeats]}
+    def _teaching(self, choose: Callable[[list[Example]], list[Example]]) -> Shares:
+        return {NAME: [Share(choose(self._annotated[0]), _TRANSFORMER_EPOCHS / _N_CUTS)]}
 
     def _distilling(self) -> Shares:
-        records = [record for own in self.library.training.values() for record in own]
-        texts = [part.text for part in gathered(parts, records)]
-        texts += gathered(
-            lambda r: [renamed(own, self.names).text for own in parts(r)], 4 * records
-        )
-        found = tagged(texts, self.teacher, {NAME: self.task.types}, READER.segmentation)[NAME]
-        answered = labelled(found, {self.teacher: 1.0}, NAME, self.task.examples)
-        return {NAME: [Share(answered, 6), Share(self._annotated[0], 12 / _N_CUTS)]}
+        teachers = {self.transformer: _TRANSFORMER_WEIGHT, self.alone: 1 - _TRANSFORMER_WEIGHT}
+        answered = reconsidered(self._with_predicted_mentions(), teachers, NAME)
+        return {NAME: [Share(answered, 3), Share(self._annotated[0], 4 / _N_CUTS)]}
+
+    def _with_predicted_mentions(self) -> list[Example]:
+        """Return the protocols that only the other corpora have, and renamed copies of all."""
+        known = self._own_records
+        new = without_copies(self.library.training[CORPORA[-1]], known)
+        cut = gathered(parts, 2 * new)
+        cut += [
+            renamed(own, self.names) for own in gathered(parts, _N_RENAMED_COPIES * (known + new))
+        ]
+        types = {NAME: self.task.types}
+        found = tagged([own.text for own in cut], self.alone, types, READER.segmentation)[NAME]
+        return gathered(self.task.examples, found)
 
     @property
     def _own_records(self) -> list[Record]:

@@ -29,14 +29,21 @@ def decision_loss(logits: Tensor, targets: Tensor) -> Tensor:
     )
 
 
-def span_targets(spans: Tensor, gold: Tensor, n_words: int, n_labels: int) -> Tensor:
+def span_targets(
+    spans: Tensor, gold: Tensor, n_words: int, n_labels: int, chances: Tensor | None = None
+) -> Tensor:
     """Return the targets of the words, and then of the `(n_spans, 2)` spans.
-    `gold` is `(n, 3)`: the first word, one past the last, and the label of each mention."""
+
+    `gold` is `(n, 3)`: the first word, one past the last, and the label of each mention. They are
+    certain unless they have `chances`, and those of a mention that is listed twice add up.
+    """
     first, end, label = gold.unbind(1)
-    changes = torch.zeros(n_words + 1, n_labels, device=gold.device)
-    changes.index_put_((first, label), changes.new_tensor(1.0), accumulate=True)
-    changes.index_put_((end, label), changes.new_tensor(-1.0), accumulate=True)
-    codes = (spans[:, :1] * (n_words + 1) + spans[:, 1:]) * n_labels
-    codes = codes + torch.arange(n_labels, device=gold.device)
-    is_gold = torch.isin(codes, (first * (n_words + 1) + end) * n_labels + label)
-    return torch.cat([changes.cumsum(0)[:-1] > 0, is_gold]).float()
+    chances = torch.ones(len(gold), device=gold.device) if chances is None else chances
+    changes = chances.new_zeros(n_words + 1, n_labels)
+    changes.index_put_((first, label), chances, accumulate=True)
+    changes.index_put_((end, label), -chances, accumulate=True)
+    starts, ends = torch.cat([gold[:, :2], spans]).unbind(1)
+    places, place = (starts * (n_words + 1) + ends).unique(return_inverse=True)
+    table = chances.new_zeros(len(places), n_labels)
+    table.index_put_((place[: len(gold)], label), chances, accumulate=True)
+    return torch.cat([changes.cumsum(0)[:-1], table[place[len(gold) :]]]).clamp(0, 1)

@@ -74,7 +74,7 @@ class Recipe:
         """About how long training takes on two cores."""
         if self.options.description or not (speed := self.start.words_per_second):
             return None
-        steps, size = self.schedule.likely_steps, self.schedule.batch_size
+        steps, size = self.schedule.likely_steps(self.plan.n_documents), self.schedule.batch_size
         return steps * size * self.plan.words_per_document * (1 + self.options.ner) / speed / 60
 
     def config(self) -> Config:

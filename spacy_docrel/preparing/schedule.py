@@ -13,7 +13,7 @@ _GPU_BATCH_GAIN = 4
 # An epoch of a small corpus is only a few steps, and the optimizer needs some hundreds.
 _MIN_STEPS_PER_EPOCH = 8
 _EVALUATIONS_OF_PATIENCE, _MAX_EVALUATIONS = 3, 20
-_WORDS_PER_EVALUATION = 300_000
+_WORDS_PER_EVALUATION, _EPOCHS_TO_STALL = 300_000, 20
 _FIXED_EPOCHS, _FIXED_STEPS, _FIXED_EVALUATIONS = 6, (200, 2_500), 4
 # Where each document has many relations, a step teaches more, and fewer will do.
 _FIXED_RELATIONS = 56_000
@@ -26,9 +26,12 @@ class Schedule(NamedTuple):
     max_steps: int
     patience: int  # 0 for none
 
-    @property
-    def likely_steps(self) -> int:
-        return self.max_steps // 2 if self.patience else self.max_steps
+    def likely_steps(self, n_documents: int) -> float:
+        """A small corpus stalls about half way. A large one has too few epochs to stall at all."""
+        if not self.patience:
+            return self.max_steps
+        stalling = _EPOCHS_TO_STALL * n_documents / self.batch_size
+        return float(np.clip(stalling, self.max_steps / 2, self.max_steps))
 
 
 def until_dev_stalls(plan: Plan, gpu: bool) -> Schedule:

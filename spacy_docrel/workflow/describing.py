@@ -46,7 +46,6 @@ class _Writer:
         protocol, links = self._protocol, self._flow.links[position]
         sentence, quantities = protocol.sentences.offsets[action.sentence], self._owned(action)
         settings = {kind: quantities.pop(kind, []) for kind in SETTINGS}
-        products = {own for phrase in action.phrases for own in protocol.tails(phrase, "Product")}
         return {
             "number": position + 1,
             "step": self._numbering.steps[position],
@@ -59,7 +58,7 @@ class _Writer:
             "modifiers": self._modifiers(action.phrases),
             **{role: self._things(action, role) for role in ROLES.values()},
             "settings": settings | {"other": [own for rest in quantities.values() for own in rest]},
-            "produces": [self._named(own) for own in sorted(products) if not action.negated],
+            "produces": [self._named(own) for own in self._flow.products(position)],
             "depends_on": [own + 1 for own in sorted(links.depends_on)],
             "repeats": [own + 1 for own in links.repeats],
             "concurrent_with": [own + 1 for own in links.concurrent_with],

@@ -50,6 +50,17 @@ class Flow:
         """Return the last earlier action that made this thing, or that prepared it on the side."""
         return self._makers.get(thing)
 
+    def products(self, number: int) -> list[Phrase]:
+        """The models pass a product on to the next action, even where the two run at once."""
+        action = self._actions[number]
+        named = sorted({own for p in action.phrases for own in self._protocol.tails(p, "Product")})
+        if action.negated:
+            return []
+        if self.links[number].concurrent_with:
+            return [own for own in named if self.maker(own) == number]
+        users = ((own, self.links[self._last_user.get(own, number)]) for own in named)
+        return [own for own, user in users if number not in user.concurrent_with]
+
     def _add_sentence(self, actions: list[Action]) -> None:
         protocol, first = self._protocol, len(self.links)
         start, end = protocol.sentences.offsets[sentence := actions[0].sentence]

@@ -13,11 +13,12 @@ from scripts.biomed.examples import example_of
 from scripts.biomed.labels import CHEMICAL, CID, DISEASE, LABELS, NEGATIVE
 from scripts.biomed.pipelines import assemble, bundled
 from scripts.distilling.lessons import Lesson
-from scripts.distilling.teaching import labelled, tagged
+from scripts.distilling.teaching import labelled, reconsidered, tagged
 from scripts.distilling.training import Share, train
 from scripts.wetlab.variations import names_in, parts, renamed
 from spacy_docrel import load, read
 from spacy_docrel.formats.record import from_doc, to_doc
+from spacy_docrel.nn.loss import span_targets
 
 from ..helpers import DEMO, examples_of, marked
 
@@ -111,3 +112,27 @@ def test_the_parts_of_a_protocol_keep_their_annotation(blank):
     assert len(cut) > 2 and ends == 40 * [["Add", "salt"]]
     names = names_in([record]) | {"Reagent": ["agar"]}
     assert {renamed(record, names).text for _ in range(20)} == {record.text, 40 * "Add agar.\n"}
+
+
+def test_one_pass_gives_the_teachers_relations_and_their_guesses_at_mentions(records):
+    teacher = bundled("cdr", "cdr")
+    examples = [own for record in records[:3] for own in as_examples(record)]
+    halves = reconsidered(examples, {teacher: 0.5}, "cdr")
+    wholes = labelled(records[:3], {teacher: 1}, "cdr", as_examples)
+    found = tagged([own.text for own in records[:3]], teacher, {"cdr": TYPES})["cdr"]
+    targets = {tuple(own.instance.words): own.targets for own in wholes}
+    for own in halves:
+        assert 2 * own.targets == pytest.approx(targets[tuple(own.instance.words)], abs=1e-4)
+    guessed = {
+        (own.instance.word_places[first, 0], own.instance.word_places[end - 1, 1], TYPES[kind])
+        for own in halves
+        for first, end, kind in own.guesses.spans[own.guesses.chances > 0.4]
+    }
+    assert guessed and guessed <= {m[:3] for record in found for m in record.mentions}
+
+
+def test_the_chances_of_mentions_add_up():
+    gold, chances = torch.tensor([[0, 2, 0], [0, 2, 0], [1, 2, 0]]), torch.tensor([0.25, 0.5, 0.5])
+    spans = torch.tensor([[0, 1], [0, 2], [1, 2]])
+    words_then_spans = span_targets(spans, gold, 3, 1, chances)[:, 0].tolist()
+    assert words_then_spans == [0.75, 1, 0, 0, 0.75, 0.5]

@@ -162,6 +162,17 @@ def test_what_was_done_meanwhile_joins_the_main_work():
     assert actions_of(text, [(2, "Site", 1)])[-1]["depends_on"] == [1, 2]
 
 
+def test_actions_that_run_at_once_pass_no_product_along():
+    text = (
+        "[Spin|Action] it.\nMeanwhile, [chill|Action] [tubes|Location].\n"
+        "[Wash|Action] [nuclei|Reagent] in the [tubes|Location]."
+    )
+    things = [(1, "Acts-on", 2), (3, "Acts-on", 4), (3, "Site", 5)]
+    products = [(0, "Product", 2), (0, "Product", 4), (1, "Product", 4), (1, "Product", 5)]
+    made = [[own["text"] for own in a["produces"]] for a in actions_of(text, things + products)]
+    assert made == [["nuclei"], ["tubes"], []]
+
+
 @pytest.mark.parametrize("mark", ["{}. ", "1. ", "{}\t", "{}| "])
 def test_steps_are_counted_as_a_reader_would(wetlab, mark):
     steps = ["Spin the tube.", "Wash it.\nThen dry it.", "Repeat step 2."]
