@@ -98,8 +98,9 @@ def reconsidered(
         )
         scores, *guesses = zip(*answers, strict=True)
         spans, chances = map(np.concatenate, guesses)
-        targets = np.split(np.sum(scores, axis=0), np.cumsum([len(own.targets) for own in batch]))
-        for own, target, (start, end) in zip(batch, targets, pairwise(word_starts(batch))):  # noqa: B905
+        ends = np.cumsum([len(own.targets) for own in batch])
+        targets, words = np.split(np.sum(scores, axis=0), ends[:-1]), pairwise(word_starts(batch))
+        for own, target, (start, end) in zip(batch, targets, words, strict=True):
             rows = (start <= spans[:, 0]) & (spans[:, 0] < end)
             guessed = Guesses(spans[rows] - [start, start, 0], chances[rows])
             every.append(own._replace(targets=target, guesses=guessed))
@@ -110,11 +111,10 @@ def _answers(
     teacher: Model, pipeline: str, lesson: Lesson, weight: float
 ) -> tuple[np.ndarray, ...]:
     """Return the weighted scores of the pairs, and the two parts of `Guesses`."""
-    words, heads = (
-        teacher.eval().encode(lesson := lesson.to(teacher.device)),
-        teacher.heads[pipeline],
-    )
-    scores = heads.relations(words, lesson.layout).logits.sigmoid()
+    lesson, heads = lesson.to(teacher.device), teacher.eval().heads[pipeline]
+    words, scores = teacher.encode(lesson), lesson.targets
+    if len(scores):
+        scores = heads.relations(words, lesson.layout).logits.sigmoid()
     spans, logits = heads.ner(words, lesson.layout)
     chances = logits[len(words) :].sigmoid()
     row, kind = (chances > _LEAST_CHANCE).nonzero().unbind(1)

@@ -92,9 +92,8 @@ class Course:
         known = self._own_records
         new = without_copies(self.library.training[CORPORA[-1]], known)
         cut = gathered(parts, 2 * new)
-        cut += [
-            renamed(own, self.names) for own in gathered(parts, _N_RENAMED_COPIES * (known + new))
-        ]
+        copies = gathered(parts, _N_RENAMED_COPIES * (known + new))
+        cut += [renamed(own, self.names) for own in copies]
         types = {NAME: self.task.types}
         found = tagged([own.text for own in cut], self.alone, types, READER.segmentation)[NAME]
         return gathered(self.task.examples, found)

@@ -17,7 +17,7 @@ from scripts.distilling.teaching import labelled, reconsidered, tagged
 from scripts.distilling.training import Share, train
 from scripts.wetlab.variations import names_in, parts, renamed
 from spacy_docrel import load, read
-from spacy_docrel.formats.record import from_doc, to_doc
+from spacy_docrel.formats.record import Record, from_doc, to_doc
 from spacy_docrel.nn.loss import span_targets
 
 from ..helpers import DEMO, examples_of, marked
@@ -128,6 +128,8 @@ def test_one_pass_gives_the_teachers_relations_and_their_guesses_at_mentions(rec
         for own in halves
         for first, end, kind in own.guesses.spans[own.guesses.chances > 0.4]
     }
+    (bare,) = reconsidered(as_examples(Record("", "It rained.", [], [])), {teacher: 1}, "cdr")
+    assert not len(bare.targets)
     assert guessed and guessed <= {m[:3] for record in found for m in record.mentions}
 
 
