@@ -48,7 +48,7 @@ def choose_start(
     if not small and find_spec("transformers"):
         name = defaults.GENERAL_TRANSFORMER
         reason = f"The text is general English, so it starts from {name}, which training downloads."
-        reason += " With --small it would be ten times as quick, and less accurate."
+        reason += " With --small it would be several times as quick, and often less accurate."
         return _transformer(plan, name, reason, 300)
     reason = "It starts from the bundled encoder, which is quick, but learned from biomedical text."
     if not small:
