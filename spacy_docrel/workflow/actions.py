@@ -85,7 +85,8 @@ def _cut_short(protocol: Protocol, denial: Offsets, actions: Sequence[Action]) -
     """In "Do not vortex Add the beads", only the capital shows that a stop is missing."""
     verbs = [own.verb for own in actions if is_within(own.verb[1] - 1, [denial])]
     for before, verb in pairwise(verbs):
-        if protocol.words(before).islower() and protocol.words(verb).istitle():
+        is_listed = protocol.text.endswith((" or ", " nor "), 0, verb[0])
+        if protocol.words(before).islower() and protocol.words(verb).istitle() and not is_listed:
             return denial[0], verb[0]
     return denial
 

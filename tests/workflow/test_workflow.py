@@ -109,6 +109,7 @@ def test_what_is_forbidden_is_negated(wetlab):
         ("No vortexing is allowed.", [True]),
         ("[Leave|Action] it without a lid to allow it to [set|Action].", [False, False]),
         ("Do not [vortex|Action] it [Add|Action] salt", [True, False]),
+        ("Do not [vortex|Action] or [Shake|Action]", [True, True]),
         ("Do Not [Vortex|Action] Or [Shake|Action]", [True, True]),
         ("Do not forget to [mix|Action].", [False]),
         ("For not more than 5 min [heat|Action] it.", [False]),
