@@ -32,9 +32,11 @@ class Example(NamedTuple):
 
     @property
     def mentions(self) -> Guesses:
+        if self.guesses:
+            return self.guesses
         own = self.instance
         spans = np.column_stack([own.mention_words, own.entity_type[own.mention_entity]])
-        return self.guesses or Guesses(spans, np.ones(len(spans), dtype=np.float32))
+        return Guesses(spans, np.ones(len(spans), dtype=np.float32))
 
     def only_mentions(self) -> "Example":
         instance = replace(self.instance, pairs=self.instance.pairs[:0])
