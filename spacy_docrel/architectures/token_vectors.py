@@ -11,6 +11,7 @@ from thinc.types import Floats2d
 
 from ..document.content import Content
 from ..document.reader import marked_starts
+from ..document.recent import text_of
 from ..document.sentences import Segmentation
 from ..features.batching import Batch, group_by_size
 from ..features.instances import Instance, words_only
@@ -31,7 +32,7 @@ def build_tok2vec(
 
 
 def _batch(segmentation: Segmentation, docs: list[Doc]) -> Batch:
-    contents = (Content(doc.text, (), segmentation, marked_starts(doc)) for doc in docs)
+    contents = (Content(text_of(doc), (), segmentation, marked_starts(doc)) for doc in docs)
     return Batch([words_only(content) for content in contents], n_entity_types=1, n_labels=0)
 
 

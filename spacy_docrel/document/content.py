@@ -5,8 +5,8 @@ from functools import cached_property
 
 from .annotation import Entity, Mention, Offsets
 from .entities import Grouping, full_names, group_mentions
-from .plain_text import PlainText
-from .sentences import Segmentation, Sentences, cut_at, line_starts, sentence_starts, trim
+from .recent import plain_text
+from .sentences import Segmentation, Sentences, cut_at, line_starts, trim
 
 
 class Content:
@@ -24,7 +24,7 @@ class Content:
         marked_starts: Sequence[int] | None = None,
     ) -> None:
         self.text = text
-        self.plain = PlainText(text, segmentation)
+        self.plain = plain_text(text, segmentation)
         self._segmentation = segmentation
         self._marked_starts = marked_starts
         trimmed = sorted({Mention(*trim(text, *m[:2]), *m[2:]) for m in mentions})
@@ -50,11 +50,13 @@ class Content:
     def plain_sentences(self) -> Sentences:
         """No sentence ends inside a mention."""
         text = self.plain.text
-        starts: Iterable[int] = sentence_starts(text)
+        starts: Iterable[int]
         if self._segmentation == "lines":
             starts = line_starts(text)
         elif self._marked_starts is not None and self._segmentation == "sentences":
             starts = self.plain.from_original(self._marked_starts).tolist()
+        else:
+            starts = self.plain.sentence_starts
         return cut_at(text, starts, self.plain_places.values())
 
     @cached_property

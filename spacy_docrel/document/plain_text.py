@@ -1,14 +1,16 @@
 """A text as the models read it: the same, however it was typed or pasted."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from .annotation import Offsets
 from .capitals import in_usual_case
 from .markup import without_markup
-from .sentences import Segmentation
+from .sentences import Segmentation, sentence_starts
 from .typography import Edit, with_plain_characters, with_plain_spaces, without_invisibles
+from .words import Words, find_words
 from .wrapping import unwrapped, with_short_lines_apart
 
 
@@ -16,7 +18,7 @@ class PlainText:
     """`text` is the plain form. Users see only offsets into the original, so both are mapped."""
 
     def __init__(self, original: str, segmentation: Segmentation = "sentences") -> None:
-        self.text = original
+        self.original = self.text = original
         # Where each character, and the end, stand in the original.
         self._origins = np.arange(len(original) + 1)
         # For each place in the original, where the last thing before it ends that is not markup.
@@ -33,6 +35,16 @@ class PlainText:
             self._apply(unwrapped(self.text))
         self._apply(in_usual_case(self.text))
 
+    @cached_property
+    def sentence_starts(self) -> list[int]:
+        return list(sentence_starts(self.text))
+
+    def words(self, breaks: Sequence[int]) -> Words:
+        """Return the words, which cross no break. Most breaks are between words anyway."""
+        starts, ends = self._words.places.T
+        splits_word = (starts.searchsorted(breaks) > ends.searchsorted(breaks, side="right")).any()
+        return find_words(self.text, breaks) if splits_word else self._words
+
     def from_original(self, offsets: Sequence | np.ndarray) -> np.ndarray:
         """Map offsets, in an array of any shape, into the plain text."""
         return self._origins.searchsorted(offsets)
@@ -46,6 +58,10 @@ class PlainText:
     def is_markup(self, start: int, end: int) -> list[bool]:
         """Tell for each of these characters of the original whether it only lays the text out."""
         return (np.diff(self._text_ends[start : end + 1]) == 0).tolist()
+
+    @cached_property
+    def _words(self) -> Words:
+        return find_words(self.text)
 
     def _remove_markup(self) -> None:
         edits, self._text_ends = list(without_markup(self.text)), self._origins.copy()

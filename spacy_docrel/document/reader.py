@@ -10,6 +10,7 @@ from .content import Content
 from .entities import Grouping
 from .gold import Gold
 from .mentions import find_mentions
+from .recent import text_of
 from .sentences import Segmentation
 from .storage import load_coverage, load_relations
 
@@ -31,7 +32,7 @@ class DocReader:
         annotated = doc if annotated is None else annotated
         mentions = find_mentions(annotated, self.spans_key)
         starts = marked_starts(doc) or marked_starts(annotated)
-        return Content(doc.text, mentions, self.segmentation, starts)
+        return Content(text_of(doc), mentions, self.segmentation, starts)
 
     def gold(self, doc: Doc) -> Gold:
         """Read the Doc's relations as the truth about its entities."""

@@ -19,7 +19,8 @@ _STOP = r"[.!?][\"')\]]*"
 _LINE_END = re.compile(r"\n+")
 # In text from a paper, raised numbers of references follow the stop: "as was shown.3,5-7 Then".
 _CITING_STOP = r"\.(?<=[A-Za-z]{2}\.|.\)\.)\[?\d{1,3}(?:[,-]\d{1,3})*\]? (?=[A-Z][a-z ])"
-_POSSIBLE_END = re.compile(rf"{_STOP} |{_CITING_STOP}|[。！？] ?|\n+")
+# The first look spares most characters the four tries.
+_POSSIBLE_END = re.compile(rf"(?=[.!?。！？\n])(?:{_STOP} |{_CITING_STOP}|[。！？] ?|\n+)")
 _FINAL_STOP = re.compile(rf"(?:{_STOP}|[。！？])$")
 _ABBREVIATION = re.compile(
     r"\b(?:e\.g|i\.e|vs|cf|ca|approx|al|Figs?|No|Drs?|Prof|Mrs?|St|S\.[DE]|i\.[pvm]|s\.c)$"

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
 from .annotation import Mention
+from .recent import text_of
 from .sentences import trim
 
 # The retokenizer takes unsigned values, and -1 means "no".
@@ -21,7 +22,7 @@ def add_ents(doc: Doc, mentions: Sequence[Mention]) -> None:
     A token is split where a mention ends inside it. But if earlier components have encoded or
     parsed the tokens, those stay as they are, and the mention grows to fit them.
     """
-    text, present = doc.text, doc.ents
+    text, present = text_of(doc), doc.ents
     places = [trim(text, *mention[:2]) for mention in mentions]
     if not _tokens_are_in_use(doc):
         _split_tokens(doc, (offset for place in places for offset in place))

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,14 +23,19 @@ _WORD = re.compile(
 _DIGIT = re.compile(r"\d")
 
 
-def find_words(text: str, breaks: Iterable[int] = ()) -> tuple[list[str], np.ndarray]:
-    """Return the words, which cross no break, and the characters that they start at."""
+class Words(NamedTuple):
+    texts: list[str]
+    places: np.ndarray  # (n_words, 2) start and end
+
+
+def find_words(text: str, breaks: Iterable[int] = ()) -> Words:
+    """Return the words, which cross no break."""
     bounds = sorted({0, len(text), *breaks})
     # Gaps and words by turns. One split of the whole text spares an object for each match.
     parts = _WORD.split(" ".join([text[start:end] for start, end in pairwise(bounds)]))
-    starts = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()[:-1:2]
+    places = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()[:-1].reshape(-1, 2)
     added_spaces = np.arange(1, len(bounds)) + bounds[1:]
-    return parts[1::2], starts - np.searchsorted(added_spaces, starts, side="right")
+    return Words(parts[1::2], places - added_spaces.searchsorted(places[:, :1], side="right"))
 
 
 @lru_cache(maxsize=2**17)

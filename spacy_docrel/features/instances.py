@@ -12,7 +12,6 @@ from ..document.annotation import Entity
 from ..document.content import Content
 from ..document.reader import DocReader
 from ..document.sentences import Sentences
-from ..document.words import find_words
 from .candidates import find_candidates
 from .passages import Passage, whole_or_passages, without_run_ons
 from .schema import Schema
@@ -121,8 +120,8 @@ def make_instance(
     if max_sentences:
         sentences = without_run_ons(text, sentences, [row[:2] for row in rows])
     mentions = np.array(rows, dtype=np.int64).reshape(-1, 3)
-    words, starts = find_words(text, mentions[:, :2].ravel().tolist() + sentences.starts)
-    ends = starts + np.fromiter(map(len, words), np.int64, len(words))
+    words, places = content.plain.words(mentions[:, :2].ravel().tolist() + sentences.starts)
+    starts = places[:, 0]
     mention_sentence = np.searchsorted(sentences.starts, mentions[:, 0], side="right") - 1
     types = np.array([type_of(entity.label) for entity in entities], np.int64)
     passages = whole_or_passages(
@@ -133,7 +132,7 @@ def make_instance(
         entities=entities,
         sentences=content.in_original(sentences),
         words=words,
-        word_places=content.plain.to_original(np.stack([starts, ends], axis=1)),
+        word_places=content.plain.to_original(places),
         sentence_lengths=np.diff(starts.searchsorted([*sentences.starts, len(text)])),
         mention_words=starts.searchsorted(mentions[:, :2]),
         mention_sentence=mention_sentence,

@@ -151,17 +151,14 @@ def _joined(answers: list[Record]) -> Record:
 
 def _task(record: Record, report: Report) -> Task:
     text, regions = record.text, Regions(record)
-    words, starts = find_words(text, [offset for region in regions.ids for offset in region[:2]])
-    ends = starts + [len(word) for word in words]
+    words, places = find_words(text, [offset for region in regions.ids for offset in region[:2]])
     tokens = [
         {"text": word, "start": start, "end": end, "id": n, "ws": text[end : end + 1].isspace()}
-        for n, (word, start, end) in enumerate(
-            zip(words, starts.tolist(), ends.tolist(), strict=True)
-        )
+        for n, (word, (start, end)) in enumerate(zip(words, places.tolist(), strict=True))
     ]
 
     def span(region: Region) -> Task:
-        first, after = starts.searchsorted(region[:2]).tolist()
+        first, after = places[:, 0].searchsorted(region[:2]).tolist()
         return region._asdict() | {"token_start": first, "token_end": after - 1}
 
     spans = [

@@ -14,6 +14,7 @@ from ..document.annotation import Mention, Relation
 from ..document.content import Content
 from ..document.coverage import EVERYTHING, Coverage
 from ..document.mentions import MENTIONS_KEY, find_mentions
+from ..document.recent import text_of
 from ..document.sentences import Segmentation
 from ..document.storage import (
     get_metadata,
@@ -121,12 +122,12 @@ def from_doc(doc: Doc) -> Record:
         if (start, end) not in places
     }
     about = details, load_coverage(doc), get_metadata(doc)
-    return Record(doc_id, doc.text, sorted(mentions), relations, *about)
+    return Record(doc_id, text_of(doc), sorted(mentions), relations, *about)
 
 
 def _tokenize(text: str, nlp: Language) -> Doc:
     doc = nlp.make_doc(text)
-    if doc.text == text:
+    if text_of(doc) == text:
         return doc
     # Some languages' tokenizers change white space, which would shift every offset after it.
     words, spaces = get_words_and_spaces([token.text for token in doc], text)

@@ -9,8 +9,10 @@ from .lstm_steps import in_step_order, step_through
 from .segments import starts_of
 
 _MIN_BUCKET = 8
-# With fewer sequences to a step, a loop in Python costs more than it saves.
-_MIN_ROWS_PER_STEP, _MIN_ROWS_PER_TRAINING_STEP = 3, 24
+# With fewer sequences to a step, a loop in Python costs more than it saves. It takes the greater
+# number in training, and past `_MANY_STEPS`, which repay the setting up of torch's kernel.
+_MIN_ROWS_PER_STEP, _MIN_ROWS_PER_COSTLY_STEP = 3, 24
+_MANY_STEPS = 100
 
 
 class BiLSTM(nn.Module):
@@ -31,9 +33,9 @@ class BiLSTM(nn.Module):
     def forward(self, rows: Tensor, lengths: Tensor, word_rows: Tensor | None = None) -> Tensor:
         """`(n_rows, input_width)` to `(n_rows, width)`. Given `word_rows`, read those rows."""
         word_rows = torch.arange(len(rows), device=rows.device) if word_rows is None else word_rows
-        least = _MIN_ROWS_PER_TRAINING_STEP if torch.is_grad_enabled() else _MIN_ROWS_PER_STEP
-        is_wide = rows.is_cpu and len(word_rows) >= least * int(lengths.max())
-        run = step_through if is_wide else _run_padded if rows.is_cpu else _run_packed
+        run = _run_packed
+        if rows.is_cpu:
+            run = step_through if _is_wide(len(word_rows), int(lengths.max())) else _run_padded
         # cuDNN has TF32. Autocast would give it float16, in which small gradients vanish.
         with torch.autocast(rows.device.type, enabled=False):
             for number, layer in enumerate(self.layers):
@@ -44,6 +46,11 @@ class BiLSTM(nn.Module):
                     )
                 rows = run(cast(list[nn.LSTM], [*layer.children()]), rows, word_rows, lengths)
         return rows
+
+
+def _is_wide(n_rows: int, n_steps: int) -> bool:
+    is_costly = torch.is_grad_enabled() or n_steps > _MANY_STEPS
+    return n_rows >= n_steps * (_MIN_ROWS_PER_COSTLY_STEP if is_costly else _MIN_ROWS_PER_STEP)
 
 
 def _run_packed(

@@ -23,6 +23,7 @@ def step_through(
     sizes = [2 * n for n in n_running]
     sources = 2 * word_rows[rows // 2] + rows % 2
     inputs: Iterable[Tensor]
+    add_product = Tensor.baddbmm if projected.requires_grad else Tensor.baddbmm_
     if projected.requires_grad:
         # Each look-up would get a gradient as large as the whole table.
         inputs = projected.index_select(0, sources).split(sizes)
@@ -35,7 +36,7 @@ def step_through(
     for n, own in zip(n_running, inputs, strict=True):
         if n < cell.shape[1]:
             state, cell = state[:, :n], cell[:, :n]
-        gates = torch.baddbmm(own.view(2, n, -1), state, recurrent).sigmoid_()
+        gates = add_product(own.view(2, n, -1), state, recurrent).sigmoid_()
         admit, forget, news, emit = gates.chunk(4, dim=2)
         cell = (cell * forget).addcmul_(admit, news - half, value=4)
         state = (cell.sigmoid() - half) * emit

@@ -1,7 +1,7 @@
 """Large matrix products, for predicting on a CPU.
 
 torch gives them to MKL, which on AMD processors with AVX-512 runs at half the speed of oneDNN.
-With AVX2 alone, the two are level.
+With AVX2 alone the two are level, and on Intel's processors MKL is ahead.
 """
 
 import torch
@@ -9,7 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _USES_ONEDNN = (
-    torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    torch.backends.mkldnn.is_available()
+    and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    and "Intel" not in torch.cpu.get_capabilities().get("cpu_name", "")
 )
 # oneDNN compiles a kernel for each new shape, and keeps a megabyte or more for it. So it gets
 # blocks of one size, and only those that repay the call.

@@ -16,6 +16,7 @@ from ..document.annotation import Mention, Offsets
 from ..document.content import Content
 from ..document.identifiers import joined_id, standard_type
 from ..document.mentions import mention_from_span
+from ..document.recent import text_of
 from ..linking import Linker
 
 PACKAGED_LINKER = DATA / "linker.bin"
@@ -48,7 +49,7 @@ class ConceptLinker(Pipe):
 
     def __call__(self, doc: Doc) -> Doc:
         """Link the Doc's entities. A composite one gets its IDs joined by `|`."""
-        content = Content(doc.text, map(mention_from_span, doc.ents))
+        content = Content(text_of(doc), map(mention_from_span, doc.ents))
         mentions = [m._replace(label=standard_type(m.label)) for m in content.plain_mentions]
         ids: dict[Offsets, list[str]] = defaultdict(list)
         for linked in self.linker.link(content.plain.text, mentions):

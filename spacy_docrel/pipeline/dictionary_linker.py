@@ -16,6 +16,7 @@ from spacy.training import Example
 from ..document.content import Content
 from ..document.identifiers import bare_id, is_linked
 from ..document.mentions import find_mentions, mention_from_span
+from ..document.recent import text_of
 from ..document.words import split_words
 
 Entry = tuple[str, str, str]  # entity label, name, ID
@@ -43,7 +44,7 @@ class DictionaryLinker(Pipe):
 
     def __call__(self, doc: Doc) -> Doc:
         """Link the Doc's entities."""
-        content = Content(doc.text, map(mention_from_span, doc.ents))
+        content = Content(text_of(doc), map(mention_from_span, doc.ents))
         for mention, name in zip(content.mentions, content.names, strict=True):
             if not mention.kb_id and (kb_id := self._look_up(mention.label.casefold(), name)):
                 for token in doc.char_span(*mention[:2], alignment_mode="expand") or ():
@@ -95,7 +96,7 @@ class DictionaryLinker(Pipe):
 
 def linked_names(doc: Doc) -> set[Entry]:
     """Return the names that have one ID in the Doc, with abbreviations spelled out."""
-    content = Content(doc.text, find_mentions(doc))
+    content = Content(text_of(doc), find_mentions(doc))
     n_ids = Counter(mention[:3] for mention in content.mentions)
     return {
         (mention.label, name, mention.kb_id)

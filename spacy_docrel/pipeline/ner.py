@@ -22,6 +22,7 @@ from ..document.content import Content
 from ..document.coverage import EVERYTHING
 from ..document.mentions import find_mentions, has_mentions
 from ..document.reader import marked_starts
+from ..document.recent import text_of
 from ..document.sentences import Segmentation
 from ..document.storage import load_coverage, mark_entities_as_predicted
 from ..document.tokens import add_ents
@@ -177,7 +178,7 @@ class WordNer(TrainablePipe):
         return 1
 
     def _pieces(self, doc: Doc) -> list[Instance]:
-        content = Content(doc.text, (), self.segmentation, marked_starts(doc))
+        content = Content(text_of(doc), (), self.segmentation, marked_starts(doc))
         whole = replace(words_only(content, _MAX_SENTENCES), doc=doc)
         n_sentences = len(whole.sentence_lengths)
         if n_sentences <= _MAX_SENTENCES:

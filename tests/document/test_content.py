@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
+from spacy_docrel.document.content import Content
 from spacy_docrel.document.reader import DocReader
 from spacy_docrel.document.words import find_words, word_keys
 
@@ -40,11 +41,18 @@ def test_word_keys():
 @given(st.text(), st.lists(st.integers(0, 30)))
 def test_words_cover_all_but_white_space_and_cross_no_break(text, breaks):
     breaks = [offset for offset in breaks if offset <= len(text)]
-    found, starts = find_words(text, breaks)
-    words = [(start, start + len(word)) for word, start in zip(found, starts, strict=True)]
+    found, words = find_words(text, breaks)
     assert [text[start:end] for start, end in words] == found
     assert "".join(text[start:end] for start, end in words) == "".join(text.split())
     assert not any(start < offset < end for start, end in words for offset in breaks)
+
+
+@given(st.text("ab1., (漢\u0301"), st.lists(st.integers(0, 12)))
+def test_the_words_that_a_text_keeps_are_split_only_where_a_break_needs_it(text, breaks):
+    plain = Content(text).plain
+    breaks = [offset for offset in breaks if offset <= len(plain.text)]
+    kept, fresh = plain.words(breaks), find_words(plain.text, breaks)
+    assert (kept.texts, kept.places.tolist()) == (fresh.texts, fresh.places.tolist())
 
 
 @pytest.mark.parametrize(

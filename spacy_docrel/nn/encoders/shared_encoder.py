@@ -1,5 +1,4 @@
 from torch import Tensor, nn
-from torch.nn import functional
 
 from ..layout import Layout
 from ..lstm import BiLSTM
@@ -46,5 +45,5 @@ class SharedEncoder(nn.Module):
         states = self.first(table, lengths, word_rows)
         if self.second is not None:
             states = states + self.second(self.dropout(states), lengths)
-        words = table if word_rows is None else functional.embedding(word_rows, table)
-        return self.norm(words.add(states, alpha=STATE_GAIN))
+        words = table.clone() if word_rows is None else table.index_select(0, word_rows)
+        return self.norm(words.add_(states, alpha=STATE_GAIN))
