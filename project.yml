@@ -236,6 +236,7 @@ commands:
     script:
       - "python -m scripts.linking.build training/linker-dev.bin"
       - "python -m scripts.linking.build spacy_docrel/data/linker.bin --with-dev"
+      - "python -m scripts.linking.hypernyms spacy_docrel/data/hypernyms.txt.gz"
     no_skip: true
 
   - name: brands

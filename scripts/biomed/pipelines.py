@@ -15,6 +15,7 @@ from .models import STUDENTS, heads
 
 # For each pipeline and pair of types, what it calls the network's labels.
 PIPELINE_NAMES = {"biomed": NAMES, "cdr": {(CHEMICAL, DISEASE): {CID: CID}}}
+_HYPERNYM_PENALTY = 3.0
 
 
 def assemble(student: Model, name: str) -> Language:
@@ -25,6 +26,8 @@ def assemble(student: Model, name: str) -> Language:
         "exclusive": len(schema.labels) > 1,
         # A label that joins two things of one type has no direction there.
         "symmetric": sorted({label for a, label, b in schema.label_types if a == b}),
+        # CDR and CTD list only the most specific disease. BioRED lists the broader ones too.
+        "hypernym_penalty": _HYPERNYM_PENALTY if name == "cdr" else None,
         "model": {"@architectures": "spacy_docrel.SalientGraph.v1", "encoder": ENCODER} | graph,
     }
     rows = [LABELS.index(sources[own]) for own in schema.labels]

@@ -9,7 +9,8 @@ from ..architectures.span_finder import FoundSpans
 from ..document.annotation import Mention, Relation
 from ..document.storage import load_mention_scores
 from ..features.instances import Instance
-from .calibration import Calibration, deciding_scores, sigmoid
+from ..linking.hypernyms import hypernyms_among
+from .calibration import Calibration, deciding_scores, logit, sigmoid
 
 
 @dataclass
@@ -70,6 +71,22 @@ def merge_directions(
     merged = (reverse >= 0)[:, None] & is_symmetric
     scores = np.where(merged, (scores + scores[reverse]) / 2, scores)
     return scores, merged & (pairs[:, :1] > pairs[:, 1:])
+
+
+def penalize_hypernyms(instance: Instance, scores: np.ndarray, penalty: float) -> np.ndarray:
+    """Lower the log odds of a pair as far as its head is related to a kind of its tail."""
+    broader = hypernyms_among(instance.entities)
+    rivals = [
+        (row, head, above)
+        for row, (head, tail) in enumerate(instance.pairs.tolist())
+        for above in broader[tail]
+    ]
+    if not rivals:
+        return scores
+    narrow, broad = np.array(rivals)[:, 0], instance.pair_rows(np.array(rivals)[:, 1:])
+    best = np.zeros_like(scores)
+    np.maximum.at(best, broad[broad >= 0], scores[narrow[broad >= 0]])
+    return np.where(best > 0, sigmoid(logit(scores) - penalty * best), scores)
 
 
 def relations_above(

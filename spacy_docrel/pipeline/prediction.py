@@ -15,7 +15,7 @@ from ..features.batching import Batch, group_by_size, sizes_to_score
 from ..features.instances import Instance, make_instance
 from ..features.premises import with_topic_pairs
 from .calibration import Calibration, sigmoid
-from .decoding import Scored, merge_directions, relations_above
+from .decoding import Scored, merge_directions, penalize_hypernyms, relations_above
 from .learned import Learned
 from .settings import Settings
 
@@ -70,6 +70,8 @@ class Predictor:
         is_symmetric = np.array([label in self.settings.symmetric for label in schema.labels])
         results = []
         for instance, (own, sentences) in zip(instances, outputs, strict=True):
+            if penalty := self.settings.hypernym_penalty:
+                own = penalize_hypernyms(instance, own, penalty)
             own, is_repeat = merge_directions(instance, own, is_symmetric)
             is_allowed = schema.allowed_labels[tuple(instance.entity_type[instance.pairs].T)]
             results.append(Scored(instance, own * is_allowed, is_allowed & ~is_repeat, sentences))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from typing import Any
 
 from ..document.entities import Grouping
@@ -11,7 +12,14 @@ from ..document.sentences import Segmentation
 from ..errors import DocRelError
 
 # A pretrained model was trained under these, so it brings them along.
-INHERITED = ("grouping", "segmentation", "max_distance", "symmetric", "exclusive")
+INHERITED = (
+    "grouping",
+    "segmentation",
+    "max_distance",
+    "symmetric",
+    "exclusive",
+    "hypernym_penalty",
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,7 @@ class Settings:
     label_map: Mapping[str, str]
     symmetric: Sequence[str]
     exclusive: bool
+    hypernym_penalty: float | None
     max_distance: int | None
     use_gold_ents: bool
     soft_targets: bool
@@ -31,6 +40,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             raise DocRelError(f"`threshold` is a probability from 0 to 1, not {self.threshold}.")
+        if self.hypernym_penalty is not None and not 0 <= self.hypernym_penalty < inf:
+            raise DocRelError(f"`hypernym_penalty` is 0 or more, not {self.hypernym_penalty}.")
         if self.max_distance is not None and self.max_distance < 0:
             raise DocRelError(
                 f"`max_distance` is a number of sentences or null, not {self.max_distance}."
@@ -38,7 +49,7 @@ class Settings:
 
     def with_defaults(self, inherited: Mapping[str, Any]) -> "Settings":
         """Take these values for the settings that are not given."""
-        given = {name for name, value in vars(self).items() if value or type(value) is int}
+        given = {name for name, value in vars(self).items() if value or type(value) in (int, float)}
         return replace(self, **{k: value for k, value in inherited.items() if k not in given})
 
     @cached_property
