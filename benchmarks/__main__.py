@@ -40,8 +40,9 @@ CASES: dict[str, list[Case]] = {
         ),
     ],
     "extract": [
-        partial(scale.extraction, *size)
-        for size in ((5_000, False), (50_000, False), (10_000, True))
+        scale.start_to_exit,
+        *(partial(scale.extraction, is_raw) for is_raw in (False, True)),
+        partial(scale.large_extraction, 50_000),
     ],
     "workflows": [partial(workflows, n_docs) for n_docs in (100, 1_000)],
     "convert": [partial(scale.conversion, n_docs) for n_docs in (3_000, 30_000)],

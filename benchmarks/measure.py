@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scripts.corpora import find_corpus
+from spacy_docrel.document.recent import plain_text, text_of
 from spacy_docrel.formats.outputs import Output
 from spacy_docrel.formats.record import Document, Record, as_records
 from spacy_docrel.formats.report import Report
@@ -34,6 +35,9 @@ class Row(NamedTuple):
 
 
 def seconds(work: Callable[[], object]) -> float:
+    # An earlier case may have read the same texts.
+    text_of.cache_clear()
+    plain_text.cache_clear()
     started = time.perf_counter()
     work()
     return time.perf_counter() - started

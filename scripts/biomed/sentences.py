@@ -114,6 +114,8 @@ def of_record(record: Record) -> Iterator[Sentence]:
 
 def draw_denials(denials: Sequence[Sentence], number: int) -> list[Sentence]:
     """Favour the rare ways to deny: "no" and "not" are nine in ten."""
+    if not denials:
+        return []
     matches = (_DENIAL.search(own.text) for own in denials)
     cues = [match[0].lower()[:3] if match else "" for match in matches]
     counts = Counter(cues)

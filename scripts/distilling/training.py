@@ -18,6 +18,8 @@ from .network import Model
 from .parallel import in_parallel
 
 _WARMUP_STEPS = 100
+# A trial on little data takes smaller steps, or it would end within the warm-up and learn nothing.
+_MIN_STEPS = 2 * _WARMUP_STEPS
 _N_REPORTS = 3
 _N_WORKERS = 6
 # Documents that are padded together differ by about this share of their length.
@@ -94,7 +96,8 @@ def _batches(shares: Sequence[Share], recipe: Recipe, by_length: bool) -> list[l
     order = random.sample(range(len(drawn)), len(drawn))
     if by_length:
         order.sort(key=lambda number: sizes[number] * (1 + _LENGTH_NOISE * random.random()))
-    return [[drawn[n] for n in run] for run in of_equal_size(sizes, order, recipe.words_per_step)]
+    budget = min(recipe.words_per_step, sum(sizes) // _MIN_STEPS + 1)
+    return [[drawn[n] for n in run] for run in of_equal_size(sizes, order, budget)]
 
 
 def _backpropagate(model: Model, pipeline: str, lesson: Lesson, recipe: Recipe) -> None:

@@ -121,7 +121,8 @@ def _explain(recipe: Recipe) -> None:
     if recipe.minutes is None:
         say(f"It trains for {steps}. With a model of BERT's size, each takes seconds on a CPU.")
     else:
-        say(f"It trains for {steps}: about {max(round(recipe.minutes), 1)} min on two cores.")
+        minutes = max(round(recipe.minutes), 1)
+        say(f"It trains for {steps}: about {minutes} to {2 * minutes} min on two cores.")
 
 
 def _is_spacy(path: Path) -> bool:

@@ -21,7 +21,9 @@ def cdr(**settings):
 
 def by_tail(nlp, broad):
     doc = nlp(marked(nlp, KIDNEYS.format(broad=broad)))
-    return [own.score for own in sorted(doc._.relations, key=lambda own: own.tail.mentions[0].start)]
+    return [
+        own.score for own in sorted(doc._.relations, key=lambda own: own.tail.mentions[0].start)
+    ]
 
 
 def test_only_a_disease_with_a_related_descendant_loses_score(tmp_path):
