@@ -56,6 +56,9 @@ def train(
 ) -> Model:
     """`shares` has what each pipeline learns from. Return the averaged weights."""
     steps = [(name, own) for name in shares for own in _batches(shares[name], recipe, model.pads)]
+    if not steps:
+        print("This share of the data has no examples for this stage.")
+        return model
     random.shuffle(steps)
     for module in model.train().modules():
         if isinstance(module, nn.Dropout):
