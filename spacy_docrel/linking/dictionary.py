@@ -34,7 +34,11 @@ class Match(NamedTuple):
 class Context(NamedTuple):
     """What the rest of the document says."""
 
-    concepts: set[int]  # those that its other names probably stand for
+    # These two are shared by all its queries: how many names probably stand for each concept,
+    # and how many of those concepts are kinds of it.
+    n_names: Counter[int]
+    n_kinds: Counter[int]
+    own: int | None  # the query's likeliest concept, which is counted there too
     topics: tuple[float, ...]
 
 
@@ -52,11 +56,10 @@ class Dictionary:
     def contexts(self, queries: Iterable[Query], topics: tuple[float, ...]) -> dict[Query, Context]:
         """Return the context of each of a document's queries."""
         likeliest = {query: self.match(query.name).likeliest for query in queries}
-        counts = Counter(concept for concept in likeliest.values() if concept is not None)
-        return {
-            query: Context({c for c, count in counts.items() if count > (c == own)}, topics)
-            for query, own in likeliest.items()
-        }
+        n_names = Counter(concept for concept in likeliest.values() if concept is not None)
+        ancestors = self.lexicon.ancestors
+        n_kinds = Counter(above for own in n_names for above in ancestors[own].tolist())
+        return {query: Context(n_names, n_kinds, own, topics) for query, own in likeliest.items()}
 
     def candidates(self, query: Query, context: Context) -> tuple[list[int], np.ndarray]:
         """Return concepts and their features."""
@@ -69,14 +72,14 @@ class Dictionary:
         )
         if not concepts:
             return concepts, features
-        others = context.concepts
-        broader = {above for other in others for above in self.lexicon.ancestors[other].tolist()}
+        n_names, n_kinds, own, topics = context
+        above_own = () if own is None or n_names[own] > 1 else self.lexicon.ancestors[own].tolist()
         in_context = [
             (
-                concept in others,
-                concept in broader,
-                not others.isdisjoint(ancestors[concept]),
-                *context.topics,
+                n_names.get(concept, 0) > (concept == own),
+                n_kinds.get(concept, 0) > (concept in above_own),
+                any(n_names.get(above, 0) > (above == own) for above in ancestors[concept]),
+                *topics,
             )
             for concept in concepts
         ]
