@@ -3,6 +3,7 @@
 import gzip
 from functools import cache
 from importlib.resources import files
+from itertools import count
 from typing import NamedTuple
 
 SPELLINGS = files("spacy_docrel") / "data" / "spellings.txt.gz"
@@ -14,10 +15,11 @@ class Spelling(NamedTuple):
 
 
 def look_up(word: str) -> Spelling | None:
-    return _table().get(word.lower())
+    words, ranks = _table()
+    return None if (rank := ranks.get(word.lower())) is None else Spelling(words[rank], rank)
 
 
 @cache
-def _table() -> dict[str, Spelling]:
+def _table() -> tuple[list[str], dict[str, int]]:
     words = gzip.decompress(SPELLINGS.read_bytes()).decode().split()
-    return {word.lower(): Spelling(word, rank) for rank, word in enumerate(words)}
+    return words, dict(zip(map(str.lower, words), count()))

@@ -91,16 +91,16 @@ def _entries(
         "cats": pack(doc.cats),
         "flags": pack({"has_unknown_spaces": doc.has_unknown_spaces}),
         "span_groups": pack(pack(dict(groups) or [])),
-        "user_data": pack(pack(storable_user_data(doc, report))),
+        "user_data": pack(pack(storable_user_data(doc, report, pack))),
     }
 
 
-def storable_user_data(doc: Doc, report: Report) -> dict:
+def storable_user_data(doc: Doc, report: Report, pack: Callable = srsly.msgpack_dumps) -> dict:
     """Leave out what no `.spacy` file can hold, such as the Spans of scispaCy's abbreviations."""
     storable = {}
     for key, value in doc.user_data.items():
         try:
-            srsly.msgpack_dumps(value)
+            pack(value)
             storable[key] = value
         except TypeError:
             name = key[1] if isinstance(key, tuple) and key[0] == "._." else key

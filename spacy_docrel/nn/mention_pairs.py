@@ -34,13 +34,12 @@ class MentionPairs(NamedTuple):
 
     def add_ends(self, mentions: Tensor) -> Tensor:
         """Add the first half of the head's row to the second half of the tail's."""
-        as_head, as_tail = mentions.chunk(2, dim=1)
-        return as_head.index_select(0, self.head) + as_tail.index_select(0, self.tail)
+        head, tail = self._ends(mentions)
+        return head.add_(tail)
 
     def multiply_ends(self, mentions: Tensor) -> Tensor:
         """As `add_ends`, but the product."""
-        as_head, as_tail = mentions.chunk(2, dim=1)
-        return as_head.index_select(0, self.head) * as_tail.index_select(0, self.tail)
+        return torch.mul(*self._ends(mentions))
 
     def in_one_sentence(self, layout: Layout) -> Tensor:
         return layout.mention_sentence[self.head] == layout.mention_sentence[self.tail]
@@ -65,3 +64,7 @@ class MentionPairs(NamedTuple):
         logits = logits.float()
         pooled = segment_logsumexp(logits, self.candidate, len(layout.pairs))
         return Scores(pooled, self.best(logits.amax(1), layout) if find_evidence else None)
+
+    def _ends(self, mentions: Tensor) -> tuple[Tensor, Tensor]:
+        halves = mentions.unflatten(1, (2, -1)).flatten(0, 1)
+        return halves.index_select(0, 2 * self.head), halves.index_select(0, 2 * self.tail + 1)

@@ -89,7 +89,8 @@ def _threshold(scores: np.ndarray, truth: np.ndarray, n_gold: int | None) -> flo
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return np.exp(-np.logaddexp(0, -logits))
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-logits))
 
 
 def logit(scores: np.ndarray) -> np.ndarray:

@@ -53,8 +53,8 @@ class FastContextAware(nn.Module):
 
         pairs = MentionPairs.of(layout)
         product = pairs.multiply_ends(self.factors(mentions))
-        values = pairs.add_ends(self.ends(mentions)) + product + self.positions(pairs, layout)
-        values = self.norm(values.relu())
+        values = pairs.add_ends(self.ends(mentions)).add_(product)
+        values = self.norm(values.add_(self.positions(pairs, layout)).relu_())
         mentions_per_doc = torch.bincount(layout.mention_doc)
         for layer in self.layers:
             values, mentions = layer(values, mentions, pairs, mentions_per_doc)
