@@ -128,7 +128,7 @@ def test_init_says_what_it_starts_from_and_how_long_it_takes(docrel, blank, tmp_
     write([marked(blank, NEWS, [(0, "works_for", 1)])], "news.spacy")
     printed = docrel("init", "news.spacy", "--dev", "news.spacy", "-o", "config.cfg")
     assert re.search(
-        r"general English.*deberta(?s:.*)200 steps of 1 document: about \d min", printed
+        r"general English.*deberta(?s:.*)200 steps of 1 document: about \d to \d+ min", printed
     )
     assert "MarkedTransformer" in (tmp_path / "config.cfg").read_text()
 
