@@ -83,7 +83,8 @@ def penalize_hypernyms(instance: Instance, scores: np.ndarray, penalty: float) -
     ]
     if not rivals:
         return scores
-    narrow, broad = np.array(rivals)[:, 0], instance.pair_rows(np.array(rivals)[:, 1:])
+    table = np.array(rivals)
+    narrow, broad = table[:, 0], instance.pair_rows(table[:, 1:])
     best = np.zeros_like(scores)
     np.maximum.at(best, broad[broad >= 0], scores[narrow[broad >= 0]])
     return np.where(best > 0, sigmoid(logit(scores) - penalty * best), scores)

@@ -41,7 +41,8 @@ class PairContext(nn.Module):
         news = news + self.lstm(news, mentions_per_doc)
         mentions = self.mention_norm(mentions + self.dropout(news))
         ends = pairs.add_ends(self.to_pairs(torch.cat([mentions, *pooled], dim=1)))
-        return self.norm(self.output(self.hidden(values).add_(ends).relu_()).add_(values)), mentions
+        hidden = self.hidden(values).add_(ends).relu_()
+        return self.norm(self.output(hidden).add_(values)), mentions
 
 
 def attend(values: Tensor, affinity: Tensor, owner: Tensor, n_owners: int) -> Tensor:
